@@ -1,0 +1,96 @@
+"""The commands that every link accepts, with their replies and the events that go the other way."""
+
+from typing import Annotated, Any
+
+import msgspec
+
+from edge_tracker.errors import CommandError
+
+LARGEST_COMMAND_BYTES = 1024
+MOST_COMMANDS_A_SECOND = 50
+MOST_TARGETS = 16
+
+TargetId = Annotated[int, msgspec.Meta(ge=1)]
+
+
+class _Command(msgspec.Struct, tag_field="command", tag=str.lower, forbid_unknown_fields=True, frozen=True):
+    @property
+    def word(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class Select(_Command, frozen=True):
+    """Track a box, in place of the present targets or, with `add`, beside them."""
+
+    box: tuple[float, float, float, float]
+    add: bool = False
+
+
+class Learn(_Command, frozen=True):
+    """Track the object at a point: the centre of the frame unless `at` names another."""
+
+    at: tuple[float, float] | None = None
+    add: bool = False
+
+
+class Forget(_Command, frozen=True):
+    """Drop one target, or all of them."""
+
+    id: TargetId | None = None
+
+
+class Save(_Command, frozen=True):
+    """Store a target under a name: the newest target unless `id` names another."""
+
+    name: str
+    id: TargetId | None = None
+
+
+class Load(_Command, frozen=True):
+    """Search for a stored target."""
+
+    name: str
+    add: bool = False
+
+
+class Status(_Command, frozen=True):
+    """Ask for the targets, the stored names and the statistics."""
+
+
+class SaveRecording(_Command, frozen=True, tag="record"):
+    """Save the recorder's last seconds."""
+
+
+Command = Select | Learn | Forget | Save | Load | Status | SaveRecording
+
+
+class Reply(msgspec.Struct, omit_defaults=True, frozen=True):
+    """The answer to one command. `command` is None where the text could not be read as one."""
+
+    ok: bool
+    command: str | None = None
+    error: str | None = None
+    id: int | None = None
+    box: tuple[float, float, float, float] | None = None
+    verdict: str | None = None
+    details: dict[str, Any] | None = None
+
+
+class Event(msgspec.Struct, omit_defaults=True, frozen=True):
+    """`acquired` or `lost` for a target; `no_signal` or `signal` for the source."""
+
+    event: str
+    frame: int
+    time: float
+    id: int | None = None
+
+
+def parse_command(text: bytes | str) -> Command:
+    """Read a JSON command, such as `{"command": "select", "box": [10, 20, 40, 40]}`."""
+    if len(text) > LARGEST_COMMAND_BYTES:
+        raise CommandError(f"the command has {len(text)} bytes; the limit is {LARGEST_COMMAND_BYTES}")
+    try:
+        command: Command = msgspec.json.decode(text, type=Command)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise CommandError(f"bad command: {error}") from None
+    return command

@@ -1,0 +1,1 @@
+"""Settings: one validated TOML file, with one module for each of its tables."""

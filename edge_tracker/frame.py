@@ -1,0 +1,165 @@
+"""One image, as YUV 4:2:0 or grey planes that are read in place."""
+
+import operator
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+from numpy.typing import NDArray
+
+from edge_tracker.errors import FrameError
+
+Pixels = NDArray[np.uint8]
+
+SMALLEST_SIDE = 8
+LARGEST_SIDE = 8192
+NEUTRAL_CHROMA = 128
+
+
+class Planes(NamedTuple):
+    """Where the planes lie in one flat, read-only buffer. Luma starts at 0; a grey image has no chroma rows."""
+
+    pixels: Pixels
+    width: int
+    height: int
+    stride: int
+    u_start: int = 0
+    v_start: int = 0
+    chroma_width: int = 0
+    chroma_height: int = 0
+    chroma_stride: int = 0
+
+
+@dataclass(slots=True)
+class Frame:
+    """An image with its number and capture time. Build one with `from_i420` or `from_image`."""
+
+    planes: Planes
+    index: int = 0
+    time_ns: int = 0
+
+    @classmethod
+    def from_i420(cls, buffer: Pixels, width: int, height: int, index: int = 0, time_ns: int = 0) -> Self:
+        """Wrap a `(height * 3 // 2, stride)` buffer without copying it. Chroma rows are `stride // 2` long."""
+        _check_array(buffer)
+        width, height = _checked_size(width, height)
+        rows, stride = buffer.shape if buffer.ndim == 2 else (0, 0)
+        chroma_height, chroma_stride = rows - height, stride // 2
+        if stride < width or not height // 2 <= chroma_height <= (height + 1) // 2:
+            raise FrameError(
+                f"an I420 buffer for {width}x{height} needs the shape ({height * 3 // 2}, {width} or more), "
+                f"not {buffer.shape}"
+            )
+        u_start = height * stride
+        v_start = u_start + chroma_height * chroma_stride
+        chroma = min((width + 1) // 2, chroma_stride), chroma_height, chroma_stride
+        return cls(Planes(_flat(buffer), width, height, stride, u_start, v_start, *chroma), index, time_ns)
+
+    @classmethod
+    def from_image(cls, image: Pixels, index: int = 0, time_ns: int = 0) -> Self:
+        """Wrap a grey image without copying it, or convert a BGR one."""
+        _check_array(image)
+        if image.ndim not in (2, 3) or image.shape[2:] not in ((), (1,), (3,)):
+            raise FrameError(f"an image must be grey (height, width) or BGR (height, width, 3), not {image.shape}")
+        width, height = _checked_size(image.shape[1], image.shape[0])
+        if image.shape[2:] == (3,):
+            return cls(_planes_from_bgr(image), index, time_ns)
+        return cls(_planes_from_grey(image.reshape(height, width)), index, time_ns)
+
+    @property
+    def width(self) -> int:
+        return self.planes.width
+
+    @property
+    def height(self) -> int:
+        return self.planes.height
+
+    @property
+    def has_colour(self) -> bool:
+        return self.planes.chroma_height > 0
+
+    @property
+    def y(self) -> Pixels:
+        """A view of the luma plane, without its padding."""
+        return self._view(0, self.height, self.width, self.planes.stride)
+
+    @property
+    def u(self) -> Pixels:
+        """A view of the blue-difference plane; empty for a grey frame."""
+        return self._chroma_view(self.planes.u_start)
+
+    @property
+    def v(self) -> Pixels:
+        """A view of the red-difference plane; empty for a grey frame."""
+        return self._chroma_view(self.planes.v_start)
+
+    def copy(self) -> Self:
+        """A frame that owns its pixels, and so outlives the source's buffer."""
+        return type(self)(self.planes._replace(pixels=_flat(self.planes.pixels.copy())), self.index, self.time_ns)
+
+    def to_bgr(self) -> Pixels:
+        """A new BGR image, for people to look at."""
+        import cv2
+
+        if not self.has_colour:
+            return np.repeat(self.y[:, :, None], 3, axis=2)
+        rows, columns = (self.height + 1) // 2, (self.width + 1) // 2
+        planes = _padded(self.y, 2 * rows, 2 * columns), _padded(self.u, rows, columns), _padded(self.v, rows, columns)
+        packed = np.concatenate([plane.ravel() for plane in planes]).reshape(3 * rows, 2 * columns)
+        bgr = cv2.cvtColor(packed, cv2.COLOR_YUV2BGR_I420)
+        return np.ascontiguousarray(bgr[: self.height, : self.width], np.uint8)
+
+    def _chroma_view(self, start: int) -> Pixels:
+        return self._view(start, self.planes.chroma_height, self.planes.chroma_width, self.planes.chroma_stride)
+
+    def _view(self, start: int, rows: int, columns: int, stride: int) -> Pixels:
+        return np.ndarray((rows, columns), np.uint8, self.planes.pixels.data, start, (stride, 1))
+
+
+def _check_array(image: object) -> None:
+    if not isinstance(image, np.ndarray):
+        raise FrameError(f"an image must be a NumPy array of uint8, not {type(image).__name__}")
+    if image.dtype != np.uint8:
+        raise FrameError(f"an image must be a NumPy array of uint8, not of {image.dtype}")
+
+
+def _checked_size(width: int, height: int) -> tuple[int, int]:
+    try:
+        width, height = operator.index(width), operator.index(height)
+    except TypeError:
+        raise FrameError(f"a frame's width and height must be whole numbers, not {width!r} and {height!r}") from None
+    if not (SMALLEST_SIDE <= width <= LARGEST_SIDE and SMALLEST_SIDE <= height <= LARGEST_SIDE):
+        raise FrameError(f"a frame must be {SMALLEST_SIDE} to {LARGEST_SIDE} pixels a side, not {width}x{height}")
+    return width, height
+
+
+def _flat(array: NDArray) -> Pixels:
+    """Always read-only and contiguous, so that each kernel is compiled for one array type."""
+    flat = np.asarray(array).ravel()
+    flat.setflags(write=False)
+    return flat
+
+
+def _padded(image: Pixels, rows: int, columns: int) -> Pixels:
+    if image.shape[:2] == (rows, columns):
+        return image
+    margins = [(0, rows - image.shape[0]), (0, columns - image.shape[1]), (0, 0)]
+    return np.pad(image, margins[: image.ndim], mode="edge")
+
+
+def _planes_from_grey(image: Pixels) -> Planes:
+    height, width = image.shape
+    if image.strides[1] != 1 or image.strides[0] < width:
+        image = np.ascontiguousarray(image)
+    stride = image.strides[0]
+    return Planes(as_strided(image, ((height - 1) * stride + width,), (1,), writeable=False), width, height, stride)
+
+
+def _planes_from_bgr(image: Pixels) -> Planes:
+    import cv2
+
+    height, width = image.shape[:2]
+    rows, columns = (height + 1) // 2, (width + 1) // 2
+    pixels = _flat(cv2.cvtColor(_padded(image, 2 * rows, 2 * columns), cv2.COLOR_BGR2YUV_I420))
+    return Planes(pixels, width, height, 2 * columns, 4 * rows * columns, 5 * rows * columns, columns, rows, columns)

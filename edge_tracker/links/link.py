@@ -1,0 +1,92 @@
+"""What the loop asks of every link, and what a link may ask of the loop."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Protocol
+
+from edge_tracker.commands import Command, Event, Reply
+from edge_tracker.frame import Frame
+from edge_tracker.sources.source import Source
+from edge_tracker.track import Record
+
+if TYPE_CHECKING:
+    from edge_tracker.tracker import Tracker
+
+
+@dataclass(frozen=True, slots=True)
+class Health:
+    ok: bool = True
+    dropped: int = 0
+    problem: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Statistics:
+    frames: int = 0
+    frame_rate: float = 0.0
+    frames_dropped: int = 0
+    latency_ms: float | None = None
+    temperature_c: float | None = None
+    links: Mapping[str, Health] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Step:
+    """One pass of the loop. The frame and the trackers may be touched only during `publish`."""
+
+    frame: Frame | None
+    """None while there is no signal."""
+    records: Sequence[Record]
+    """One for each target, or a single one with no id when there is no target."""
+    events: Sequence[Event] = ()
+    trackers: Mapping[int, "Tracker"] = field(default_factory=dict)
+    captured_ns: int = 0
+    """When the frame was captured (or, from an unpaced source, read), on `time.monotonic_ns()`."""
+
+
+class Service(Protocol):
+    """The loop as a link sees it. Any thread may call it."""
+
+    @property
+    def source(self) -> Source:
+        """For its facts only: the loop alone reads frames."""
+
+    def submit(self, command: Command, reply_to: Callable[[Reply], None], seen_in: Frame | None = None) -> None:
+        """Queue a command for the gap before the next frame. Past the rate limit it is refused at once.
+
+        `reply_to` is called once, from any thread, and must not block. `seen_in` is an earlier frame that owns its
+        pixels: a `select` or `learn` is learnt from it, and the target is then searched for in the present frame.
+        """
+
+    def statistics(self) -> Statistics: ...
+
+
+class Link(ABC):
+    name: str
+
+    @abstractmethod
+    def start(self, service: Service) -> None:
+        """Called once, before the first frame. Raises `LinkError` for a fault that waiting cannot mend."""
+
+    @abstractmethod
+    def publish(self, step: Step) -> None:
+        """Called on the loop's thread.
+
+        With a live source it never blocks or raises. With an unpaced one, a link that carries records waits for
+        room, and raises `LinkError` after `PATIENCE_S` with no progress.
+        """
+
+    def preview(self, frame: Frame) -> None:  # noqa: B027
+        """Called again and again in place of `publish` while a file waits on its first frame for a target."""
+
+    @abstractmethod
+    def health(self) -> Health:
+        """Any thread may call it."""
+
+    @abstractmethod
+    def close(self, deadline: float) -> None:
+        """Flush and stop by `deadline`, on `time.monotonic()`. The loop closes all links at once, in threads."""
+
+
+PATIENCE_S = 10.0
