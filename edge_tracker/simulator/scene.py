@@ -1,0 +1,89 @@
+"""A scene: its description, its frames and its ground truth."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+import msgspec
+from msgspec import Meta
+
+from edge_tracker.errors import SettingError
+from edge_tracker.frame import Frame, Pixels
+from edge_tracker.simulator.parts import (
+    LARGEST_SIDE,
+    MOST_FRAMES,
+    MOST_KEYS,
+    Background,
+    Camera,
+    Cut,
+    Light,
+    Part,
+    Seed,
+    Thing,
+    Truth,
+    check_order,
+)
+from edge_tracker.simulator.renderer import Renderer
+from edge_tracker.track import Box
+
+MOST_THINGS = 64
+
+Side = Annotated[int, Meta(ge=16, le=LARGEST_SIDE, multiple_of=2)]
+
+
+class Scene(Part, frozen=True, dict=True):
+    """The first thing is the target. A frame depends on the scene and its own number alone."""
+
+    things: Annotated[Sequence[Thing], Meta(min_length=1, max_length=MOST_THINGS)] = (Thing(),)
+    frame_count: Annotated[int, Meta(ge=1, le=MOST_FRAMES)] = 120
+    width: Side = 640
+    height: Side = 480
+    frame_rate: Annotated[float, Meta(ge=0.1, le=1000)] = 30
+    seed: Seed = 0
+    background: Background = Background()
+    camera: Camera = Camera()
+    light: Annotated[Sequence[Light], Meta(max_length=MOST_KEYS)] = ()
+    cuts: Annotated[Sequence[Cut], Meta(max_length=MOST_KEYS)] = ()
+    description: str = ""
+    version: Literal[1] = 1
+
+    def __post_init__(self) -> None:
+        check_order(self.light)
+
+    def replace(self, **changes: Any) -> Self:
+        return msgspec.structs.replace(self, **changes)
+
+    def is_dropped(self, index: int) -> bool:
+        return self.camera.drop_every is not None and (index + 1) % self.camera.drop_every == 0
+
+    def frames(self) -> Iterator[Frame]:
+        """Every frame that the camera does not drop. Each owns its pixels."""
+        return (self.frame(index) for index in range(self.frame_count) if not self.is_dropped(index))
+
+    def frame(self, index: int) -> Frame:
+        buffer = self.i420(index)
+        if self.camera.monochrome:
+            return Frame.from_image(buffer[: self.height], index, self.time_ns(index))
+        return Frame.from_i420(buffer, self.width, self.height, index, self.time_ns(index))
+
+    def i420(self, index: int) -> Pixels:
+        """A new `(height * 3 // 2, width)` buffer."""
+        return self._renderer.render(index)
+
+    def time_ns(self, index: int) -> int:
+        return index * 10**12 // round(self.frame_rate * 1000)
+
+    def box(self, index: int, thing: int = 0) -> Box:
+        """The same as `truth(index, thing).box`, and quicker."""
+        return self._renderer.box(index, thing)
+
+    def truth(self, index: int, thing: int = 0) -> Truth:
+        return Truth(self.box(index, thing), self._renderer.visibility(index, thing))
+
+    @cached_property
+    def _renderer(self) -> Renderer:
+        # msgspec checks limits only when it converts, and the renderer's headroom rests on them.
+        try:
+            return Renderer(msgspec.convert(msgspec.to_builtins(self), Scene))
+        except (msgspec.ValidationError, TypeError) as error:
+            raise SettingError(f"the scene is not valid: {error}") from None

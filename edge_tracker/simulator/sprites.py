@@ -1,0 +1,143 @@
+"""A thing drawn at its exact sub-pixel pose, with soft edges and motion blur."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from edge_tracker.frame import Pixels
+from edge_tracker.simulator.motion import Pose
+from edge_tracker.simulator.numbers import ONE, PI_Q30, Integers, clamp
+from edge_tracker.simulator.picture import halved, planes_of
+
+OPAQUE = 1 << 12
+
+
+class Region(NamedTuple):
+    """Whole pixels, on even coordinates so that it holds whole chroma samples."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.bottom - self.top, self.right - self.left
+
+    def shared_with(self, other: "Region") -> "Region | None":
+        left, top = max(self.left, other.left), max(self.top, other.top)
+        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
+        return Region(left, top, right, bottom) if left < right and top < bottom else None
+
+    def within(self, outer: "Region") -> tuple[slice, slice]:
+        """The slices that pick this region from an array that covers `outer`."""
+        rows = slice(self.top - outer.top, self.bottom - outer.top)
+        return rows, slice(self.left - outer.left, self.right - outer.left)
+
+
+class Sprite(NamedTuple):
+    region: Region
+    luma_q12: Integers
+    """Coverage, and Y times coverage."""
+    chroma_q12: Integers
+    """Coverage, and U and V times coverage, at half the size."""
+    whole_q12: int
+    """The coverage of the whole thing, with what lies outside the frame."""
+
+    @property
+    def coverage_q12(self) -> Integers:
+        return self.luma_q12[0]
+
+    def paint(self, buffer: Pixels) -> None:
+        left, top, right, bottom = self.region
+        y, u, v = planes_of(buffer)
+        _blend(y[top:bottom, left:right], *self.luma_q12)
+        for plane, colour_q12 in zip((u, v), self.chroma_q12[1:], strict=True):
+            _blend(plane[top // 2 : bottom // 2, left // 2 : right // 2], self.chroma_q12[0], colour_q12)
+
+
+def draw_sprite(shape: str, skin: Pixels, poses: Sequence[Pose], view: Region) -> Sprite | None:
+    """The mean of the thing at several poses, or None if it is out of view."""
+    regions = [_region(pose, shape) for pose in poses]
+    lefts, tops, rights, bottoms = zip(*regions, strict=True)
+    whole = Region(min(lefts), min(tops), max(rights), max(bottoms))
+    region = whole.shared_with(view)
+    if region is None:
+        return None
+    layers_q12 = np.zeros((4, *region.shape), np.int32)
+    for pose, own_region in zip(poses, regions, strict=True):
+        if seen := own_region.shared_with(view):
+            layers_q12[:, *seen.within(region)] += _layers(shape, skin, pose, seen)
+    if len(poses) > 1:
+        layers_q12 //= len(poses)
+    whole_q12 = int(layers_q12[0].sum(dtype=np.int64)) if region == whole else _area_q12(poses[len(poses) // 2], shape)
+    return Sprite(region, layers_q12[:2], halved(layers_q12[[0, 2, 3]]), whole_q12)
+
+
+def _blend(plane: Pixels, coverage_q12: Integers, colour_q12: Integers) -> None:
+    plane[:] = np.minimum(plane * (OPAQUE - coverage_q12) + colour_q12 + OPAQUE // 2 >> 12, 255)
+
+
+def _region(pose: Pose, shape: str) -> Region:
+    # A soft edge reaches half a pixel out along an ellipse's short axis, and in proportion along its long one.
+    short, long = sorted((pose.half_width, pose.half_height))
+    margin_q16 = ONE // 2 + (ONE * long // (2 * short) if shape == "ellipse" else 0)
+    across, down = (reach + margin_q16 for reach in pose.reach_q16(shape))
+    left, top, right, bottom = (edge >> 17 for edge in (pose.x - across, pose.y - down, pose.x + across, pose.y + down))
+    return Region(2 * left, 2 * top, 2 * right + 2, 2 * bottom + 2)
+
+
+def _area_q12(pose: Pose, shape: str) -> int:
+    return pose.half_width * pose.half_height * (4 << 30 if shape == "rectangle" else PI_Q30) >> 50
+
+
+def _layers(shape: str, skin: Pixels, pose: Pose, region: Region) -> Integers:
+    """Coverage, then Y, U and V times it. No distance passes 2**30 in Q16, so products of two fit 64 bits."""
+    right_q16 = np.arange(region.left, region.right, dtype=np.int64) * ONE + (ONE // 2 - pose.x)
+    down_q16 = np.arange(region.top, region.bottom, dtype=np.int64)[:, None] * ONE + (ONE // 2 - pose.y)
+    # In the thing's own axes; while it is upright they stay one row and one column, which is much quicker.
+    if (pose.cosine, pose.sine) != (ONE, 0):
+        right_q16, down_q16 = (
+            right_q16 * pose.cosine + down_q16 * pose.sine >> 16,
+            down_q16 * pose.cosine - right_q16 * pose.sine >> 16,
+        )
+    across_q16, along_q16 = (right_q16 << 16) // pose.half_width, (down_q16 << 16) // pose.half_height
+    if shape == "rectangle":
+        coverage_q12 = _edge_q12(pose.half_width - abs(right_q16)) * _edge_q12(pose.half_height - abs(down_q16)) >> 12
+    else:
+        depth_q16 = (ONE - _radius_q16(across_q16, along_q16)) * min(pose.half_width, pose.half_height) >> 16
+        coverage_q12 = _edge_q12(depth_q16)
+    return np.concatenate([coverage_q12[None], _sampled(skin, across_q16, along_q16) * coverage_q12 + 128 >> 8])
+
+
+def _edge_q12(depth_q16: Integers) -> Integers:
+    """How much of a pixel is covered when its centre lies this far inside an edge."""
+    return clamp(depth_q16 + ONE // 2 >> 4, 0, OPAQUE).astype(np.int32)
+
+
+def _radius_q16(across_q16: Integers, along_q16: Integers) -> Integers:
+    """Newton's square root from 1: close near the rim, where it counts, and on the right side of it elsewhere."""
+    across_q16, along_q16 = (np.minimum(abs(offset_q16), 4 * ONE) for offset_q16 in (across_q16, along_q16))
+    square_q32 = across_q16 * across_q16 + along_q16 * along_q16
+    radius_q16 = (square_q32 >> 16) + ONE >> 1
+    return radius_q16 + square_q32 // radius_q16 >> 1
+
+
+def _sampled(skin: Pixels, across_q16: Integers, along_q16: Integers) -> Integers:
+    """Y, U and V in Q8, bilinear, where -1 and 1 are the skin's edges."""
+    _, rows, columns = skin.shape
+    if rows == columns == 2:
+        return skin[:, :1, :1].astype(np.int32) << 8
+    column_q8, row_q8 = (
+        clamp(((offset_q16 + ONE) * count >> 9) - 128, 0, (count - 1) * 256 - 1).astype(np.int32)
+        for offset_q16, count in ((across_q16, columns), (along_q16, rows))
+    )
+    first = (row_q8 >> 8) * columns + (column_q8 >> 8)
+    right_q8, down_q8 = column_q8 & 255, row_q8 & 255
+    texels = skin.reshape(3, -1)
+    upper, lower = (
+        texels.take(first + start, axis=1) * (256 - right_q8) + texels.take(first + start + 1, axis=1) * right_q8
+        for start in (0, columns)
+    )
+    return upper * (256 - down_q8) + lower * down_q8 >> 8
