@@ -1,8 +1,40 @@
 """Where frames come from: the `[source]` table."""
 
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
 from edge_tracker.config.section import Section
+from edge_tracker.frame import LARGEST_SIDE
+
+DEFAULT_FRAME_RATE = 30.0
+
+Flip = Literal["none", "horizontal", "vertical", "both"]
+Side = Annotated[int, Meta(ge=64, le=LARGEST_SIDE)]
+Angle = Annotated[float, Meta(gt=0, lt=180)]
+Gain = Annotated[float, Meta(gt=0, le=32)]
 
 
 class SourceSettings(Section, frozen=True):
     name: str | None = None
     realtime: bool = False
+    """Pace a file or scene like a camera."""
+    frame_rate: Annotated[float, Meta(ge=0.1, le=1000)] | None = None
+    """Asked of a camera; given to a folder of images; replaces a video's own."""
+    size: tuple[Side, Side] | None = None
+    """Asked of a camera. The Pi camera's default is 640 wide, in the sensor's own shape."""
+    flip: Flip = "none"
+    """`both` is for a camera that is mounted upside down."""
+    field_of_view_deg: Angle | tuple[Angle, Angle] | None = None
+    """The lens's angle across, or across and down."""
+
+    # The Pi camera only.
+    camera: Annotated[int, Meta(ge=0)] = 0
+    full_view: bool = True
+    """False allows the sensor's cropped modes, which are faster."""
+    lock_exposure: bool = False
+    """Hold exposure and white balance where they settle after the start."""
+    exposure_us: Annotated[int, Meta(ge=1)] | None = None
+    analogue_gain: Gain | None = None
+    colour_gains: tuple[Gain, Gain] | None = None
+    """Red and blue."""

@@ -1,7 +1,7 @@
 """What the loop asks of every source."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 from edge_tracker.frame import Frame
@@ -21,9 +21,12 @@ class Source(ABC):
     endless: bool = False
     """A camera or stream: it never ends, and reopens itself after a fault."""
     frame_count: int | None = None
-    truth: list[Box | None] | None = None
+    truth: Sequence[Box | None] | None = None
     """The true box of each frame, where known; None for a frame that has none."""
     field_of_view_deg: tuple[float, float] | None = None
+    """Across and down. Like `truth`, `frame_rate` and `clock_offset_ns`, it is final only once a frame is read."""
+    problem: str | None = None
+    """Why a camera or stream gives no frames at present."""
     clock_offset_ns: int = 0
     """Added to a live frame's `time_ns`, this gives its capture time on `time.monotonic_ns()`."""
     ended_early: str | None = None
@@ -39,6 +42,9 @@ class Source(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def restart_clock(self) -> None:  # noqa: B027
+        """After a pause: a paced source goes on as if its last frame had been captured just now."""
 
     def __iter__(self) -> Iterator[Frame]:
         while True:

@@ -1,0 +1,24 @@
+"""Keeps passwords out of messages, logs, recordings and reports."""
+
+import re
+
+MASK = "***"
+
+# People paste passwords unescaped, so one runs to the last "@" of its word (or of its JSON string).
+_UP_TO_HOST = r'(?:(?!",)\S)*(?=@)'
+_SECRETS = [
+    re.compile(r'(:/+[^\s:/"]*:)' + _UP_TO_HOST),  # scheme://user:PASSWORD@host
+    re.compile(r"(://)[^\s:/]+(?=@[^\s:/]*(?::\d+)?(?:[/?\s]|$))"),  # scheme://TOKEN@host
+    re.compile(r"((?<![^\s'])[\w.-]+:)(?!/)" + _UP_TO_HOST),  # user:PASSWORD@host, with the scheme forgotten
+    re.compile(  # ?password=PASSWORD, which some cameras put in the path instead
+        r'((?:pass(?:word|wd|phrase)?|pas|pwd?|token|secret|key|auth|sig(?:nature)?|[?&]p)=)(?:(?!"[,}])[^\s&])+',
+        re.IGNORECASE,
+    ),
+]
+
+
+def hide_passwords(text: str) -> str:
+    """Mask the password or token of every URL in the text. In doubt it masks too much."""
+    for secret in _SECRETS:
+        text = secret.sub(rf"\1{MASK}", text)
+    return text

@@ -1,0 +1,44 @@
+"""Opens the source that a name stands for."""
+
+from pathlib import Path
+
+from edge_tracker.config.secrets import hide_passwords
+from edge_tracker.config.source import SourceSettings
+from edge_tracker.errors import SettingError, SourceError
+from edge_tracker.sources.folders import open_folder
+from edge_tracker.sources.mounting import MountedSource
+from edge_tracker.sources.paced import PacedSource
+from edge_tracker.sources.source import Source
+from edge_tracker.sources.video import VideoSource
+
+KINDS = "picamera, a video device, a stream's URL, a video file, a folder of images, or sim:SCENE"
+
+
+def open_source(settings: SourceSettings) -> Source:
+    """A file's faults are raised here. A camera or stream opens in the background, and keeps trying."""
+    if not settings.name:
+        raise SettingError(f"name a source: {KINDS}")
+    source = _open_by_name(settings.name, settings)
+    if settings.flip != "none" or settings.field_of_view_deg is not None:
+        source = MountedSource(source, settings)
+    return PacedSource(source) if settings.realtime and not source.live else source
+
+
+def _open_by_name(name: str, settings: SourceSettings) -> Source:
+    if name.startswith("sim:"):
+        from edge_tracker.sources.scene import SceneSource
+
+        return SceneSource(name.removeprefix("sim:"))
+    return _open_path(Path(name), settings)
+
+
+def _open_path(path: Path, settings: SourceSettings) -> Source:
+    try:
+        path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        raise SourceError(f"no such file or folder: {hide_passwords(str(path))} (a source is {KINDS})") from None
+    except OSError as error:
+        raise SourceError(f"cannot read {hide_passwords(str(path))}: {error.strerror}") from None
+    if path.is_dir():
+        return open_folder(path, settings.frame_rate)
+    return VideoSource(path, settings.frame_rate)

@@ -1,0 +1,1 @@
+"""The stored formats: saved targets, recordings and ground truth."""
