@@ -1,0 +1,51 @@
+"""The hand-over between the loop's thread and the server's."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from enum import StrEnum
+
+from edge_tracker.config.web import WebSettings
+from edge_tracker.links.link import Step
+from edge_tracker.links.web.pictures import Picture
+
+
+class Phase(StrEnum):
+    STARTING = "starting"
+    WAITING = "waiting"
+    RUNNING = "running"
+    NO_SIGNAL = "no_signal"
+    ENDED = "ended"
+    STOPPED = "stopped"
+
+
+class Feed:
+    """Takes one picture for each request, and none without one."""
+
+    def __init__(self, settings: WebSettings) -> None:
+        self.phase = Phase.STARTING
+        self.deliver: Callable[[Picture], None] = lambda _: None
+        self._settings = settings
+        self._lock = threading.Lock()
+        self._wanted = False
+        self._weights_for: set[int] = set()
+        self._due = -math.inf
+        self._took_waiting_frame = False
+
+    def request(self, weights_for: set[int]) -> None:
+        with self._lock:
+            self._wanted, self._weights_for = True, weights_for
+
+    def offer(self, step: Step, phase: Phase) -> None:
+        self.phase = phase
+        if not self._wanted or step.frame is None or (phase is Phase.WAITING and self._took_waiting_frame):
+            return
+        if (now := time.monotonic()) < self._due:
+            return
+        interval = 1 / self._settings.picture_rate
+        self._due = max(self._due + interval, now + interval / 2)  # on average the rate, whatever the frames' pace
+        self._took_waiting_frame = phase is Phase.WAITING
+        with self._lock:
+            self._wanted, weights_for = False, self._weights_for
+        self.deliver(Picture.of(step, weights_for, self._settings.picture_size))

@@ -1,0 +1,61 @@
+"""The web page as the loop sees it."""
+
+import logging
+import sys
+from typing import TYPE_CHECKING
+
+from edge_tracker.config.web import WebSettings
+from edge_tracker.errors import LinkError
+from edge_tracker.frame import Frame
+from edge_tracker.links.link import Health, Link, Service, Step
+from edge_tracker.links.web.access import link_with, new_token, page_address, stored_token
+from edge_tracker.links.web.feed import Feed, Phase
+
+if TYPE_CHECKING:
+    from edge_tracker.links.web.server import Server
+
+log = logging.getLogger(__name__)
+
+
+class WebLink(Link):
+    name = "web"
+
+    def __init__(self, settings: WebSettings) -> None:
+        self._settings = settings
+        self._feed = Feed(settings)
+        self._server: Server | None = None
+
+    def start(self, service: Service) -> None:
+        from edge_tracker.links.web.server import Server
+
+        try:
+            token = stored_token()
+        except LinkError as error:
+            log.warning("%s; this run has a token of its own", error)
+            token = new_token()
+        self._service = service
+        self._server = Server(self._settings.address(), token, service, self._feed)
+        self._feed.deliver = self._server.deliver
+        if sys.stderr.isatty():
+            # Not through logging, whose handlers may write to a file.
+            print(f"Web page: {link_with(token, self._settings)}", file=sys.stderr)
+        else:
+            log.info(
+                "web page at %s; `edge-tracker doctor` shows the link with its token", page_address(self._settings)
+            )
+
+    def publish(self, step: Step) -> None:
+        self._feed.offer(step, Phase.NO_SIGNAL if step.frame is None else Phase.RUNNING)
+
+    def preview(self, frame: Frame) -> None:
+        self._feed.offer(Step(frame, ()), Phase.WAITING)
+
+    def health(self) -> Health:
+        if self._server and not self._server.thread.is_alive() and self._feed.phase not in (Phase.ENDED, Phase.STOPPED):
+            return Health(ok=False, problem="the web server has stopped")
+        return Health()
+
+    def close(self, deadline: float) -> None:
+        if self._server:
+            self._feed.phase = Phase.STOPPED
+            self._server.close(deadline)

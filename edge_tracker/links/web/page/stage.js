@@ -1,0 +1,117 @@
+// The picture, the boxes on it, and choosing a target there.
+
+import { byId, setText, showRows } from "./dom.js";
+
+const TAP_SLACK_PX = 6;
+const LABEL_ROOM = 0.06;
+
+export class Stage {
+  picture = null;
+  frozen = false;
+  #drag = null;
+  #element = byId("stage");
+
+  // The picture stays frozen until the promise of `choose(command, picture)` settles.
+  constructor(choose) {
+    this.#element.addEventListener("pointerdown", (event) => this.#begin(event));
+    this.#element.addEventListener("pointermove", (event) => this.#move(event));
+    this.#element.addEventListener("pointerup", (event) => this.#end(event, choose));
+    this.#element.addEventListener("pointercancel", () => this.#cancel());
+    this.#element.addEventListener("contextmenu", (event) => this.#drag && event.preventDefault());
+    addEventListener("keydown", (event) => event.key === "Escape" && this.#cancel());
+  }
+
+  // Pixels and boxes change in one step, and not at all if the user has pressed meanwhile.
+  async show(picture) {
+    const [image, weights] = await Promise.all([decode(picture.jpeg), picture.weights && decode(picture.weights)]);
+    if (this.frozen) return;
+    this.picture = picture;
+    this.#element.style.setProperty("--shape", picture.width / picture.height);
+    const canvas = Object.assign(byId("picture"), { width: image.width, height: image.height });
+    const context = canvas.getContext("2d");
+    context.drawImage(image, 0, 0);
+    if (weights) {
+      context.globalAlpha = 0.85;
+      context.drawImage(weights, 0, 0, canvas.width, canvas.height);
+    }
+    const placed = picture.targets.filter((target) => target.x !== null);
+    showRows(byId("boxes"), "target-box", placed, (target) => target.id, (box, target) => {
+      this.#place(box, [target.x, target.y, target.w, target.h]);
+      box.dataset.tone = target.state;
+      box.classList.toggle("at-top", target.y < LABEL_ROOM * picture.height);
+      setText(box.firstElementChild, `#${target.id} ${target.confidence.toFixed(2)}`);
+    });
+    this.#freeze(false);
+  }
+
+  // Covers a picture that is no longer the present one; null uncovers it.
+  cover(notice) {
+    setText(byId("notice"), notice ?? "");
+    byId("notice").hidden = !notice;
+    this.#element.classList.toggle("stale", Boolean(notice));
+  }
+
+  #begin(event) {
+    if (!event.isPrimary) return this.#cancel(); // a second finger
+    if (event.button !== 0 || !this.picture || this.frozen || !byId("notice").hidden) return;
+    this.#element.setPointerCapture(event.pointerId);
+    this.#drag = { press: event, start: this.#point(event), moved: false };
+    this.#freeze(true);
+  }
+
+  #move(event) {
+    const drag = this.#drag;
+    if (event.pointerId !== drag?.press.pointerId) return;
+    drag.moved ||= Math.hypot(event.clientX - drag.press.clientX, event.clientY - drag.press.clientY) > TAP_SLACK_PX;
+    const [[x0, y0], [x1, y1]] = [drag.start, this.#point(event)];
+    drag.box = [Math.min(x0, x1), Math.min(y0, y1), Math.abs(x1 - x0), Math.abs(y1 - y0)];
+    this.#place(byId("choice"), drag.box);
+    byId("choice").hidden = !drag.moved;
+  }
+
+  async #end(event, choose) {
+    const drag = this.#drag;
+    if (event.pointerId !== drag?.press.pointerId) return;
+    this.#move(event);
+    this.#drag = null;
+    const at = [Math.min(drag.start[0], this.picture.width - 1), Math.min(drag.start[1], this.picture.height - 1)];
+    try {
+      await choose(drag.moved ? { command: "select", box: drag.box } : { command: "learn", at }, this.picture);
+    } finally {
+      this.#freeze(false);
+    }
+  }
+
+  #cancel() {
+    if (this.#drag) this.#freeze(false);
+    this.#drag = null;
+  }
+
+  #freeze(frozen) {
+    this.frozen = frozen;
+    byId("choice").hidden = true;
+    setText(byId("frame"), `frame ${this.picture.frame}${frozen ? ", frozen" : ""}`);
+  }
+
+  // In whole source pixels, within the frame.
+  #point(event) {
+    const area = this.#element.getBoundingClientRect();
+    const along = (share, side) => Math.round(Math.min(Math.max(share, 0), 1) * side);
+    return [
+      along((event.clientX - area.left) / area.width, this.picture.width),
+      along((event.clientY - area.top) / area.height, this.picture.height),
+    ];
+  }
+
+  #place(element, [x, y, w, h]) {
+    const across = (pixels) => `${(100 * pixels) / this.picture.width}%`;
+    const down = (pixels) => `${(100 * pixels) / this.picture.height}%`;
+    Object.assign(element.style, { left: across(x), top: down(y), width: across(w), height: down(h) });
+  }
+}
+
+async function decode(jpeg) {
+  const image = Object.assign(new Image(), { src: `data:image/jpeg;base64,${jpeg}` });
+  await image.decode();
+  return image;
+}

@@ -1,0 +1,138 @@
+"""What the server answers: the page's files, the live view, and commands.
+
+A page asks for each picture after it has shown the last, so nothing queues for a slow one.
+"""
+
+import asyncio
+import contextlib
+import time
+from importlib import resources
+from pathlib import PurePath
+from typing import Annotated
+
+import msgspec
+from aiohttp import web
+
+from edge_tracker.commands import LARGEST_COMMAND_BYTES, Learn, Reply, Select, parse_command
+from edge_tracker.errors import CommandError
+from edge_tracker.links.link import PATIENCE_S, Service
+from edge_tracker.links.web.feed import Feed, Phase
+from edge_tracker.links.web.guard import guard, json_response, refusal
+from edge_tracker.links.web.pictures import Picture
+from edge_tracker.links.web.viewers import MOST_VIEWERS, Viewer, Viewers
+
+LONGEST_WAIT_S = 0.5
+FRESH_FOR_S = 1.0
+CONTENT_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+Key = Annotated[str, msgspec.Meta(max_length=64)]
+
+
+class ViewQuery(msgspec.Struct, forbid_unknown_fields=True):
+    viewer: Key = ""
+    shown: Key | None = None
+    frozen: bool = False
+    weights: int | None = None
+
+
+class Routes:
+    def __init__(self, service: Service, feed: Feed) -> None:
+        self.viewers = Viewers()
+        self._service = service
+        self._feed = feed
+        self._news = asyncio.Event()
+        self._over = False
+        folder = resources.files(__package__) / "page"
+        self._files = {f"/{file.name}": file.read_bytes() for file in folder.iterdir()}
+        self._files["/"] = self._files.pop("/index.html")
+
+    def application(self, token: str) -> web.Application:
+        # One byte over, as versions of aiohttp differ on whether a body may be exactly that long.
+        application = web.Application(
+            middlewares=[guard(token, self._files)], client_max_size=LARGEST_COMMAND_BYTES + 1
+        )
+        application.add_routes([web.get(path, self._file) for path in self._files])
+        application.add_routes([web.get("/view", self._view), web.post("/command", self._command)])
+        return application
+
+    def receive(self, picture: Picture) -> None:
+        self.viewers.add(picture)
+        self._news.set()
+        self._news = asyncio.Event()
+
+    async def say_goodbye(self) -> None:
+        """Returns when all who are watching have heard why the pictures stop."""
+        self._over = True
+        self._news.set()
+        while not all(viewer.told_of_end for viewer in self.viewers.watching(time.monotonic())):
+            await asyncio.sleep(0.01)
+
+    async def _file(self, request: web.Request) -> web.Response:
+        content_type = CONTENT_TYPES[PurePath(request.path).suffix or ".html"]
+        return web.Response(body=self._files[request.path], content_type=content_type, charset="utf-8")
+
+    async def _view(self, request: web.Request) -> web.Response:
+        try:
+            query = msgspec.convert(dict(request.query), ViewQuery, strict=False)
+        except msgspec.ValidationError as error:
+            return refusal(400, f"bad request: {error}")
+        viewer = self.viewers.admit(query.viewer, time.monotonic())
+        if viewer is None:
+            return refusal(429, f"{MOST_VIEWERS} viewers are watching already, which is the limit")
+        viewer.shown, viewer.frozen, viewer.weights_for = query.shown, query.frozen, query.weights
+        picture = await self._next_picture(viewer)
+        viewer.sent = picture.key if picture else None
+        viewer.told_of_end = self._over
+        source = self._service.source
+        return json_response(
+            {
+                "phase": self._feed.phase,
+                "source": source.name,
+                "ended_early": source.ended_early,
+                "statistics": self._service.statistics(),
+                "picture": picture.describe(query.weights) if picture else None,
+            }
+        )
+
+    async def _next_picture(self, viewer: Viewer) -> Picture | None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(LONGEST_WAIT_S):
+                while not self._over and not self._unseen_picture(viewer):
+                    if not viewer.frozen:
+                        watching = self.viewers.watching(time.monotonic())
+                        self._feed.request({other.weights_for for other in watching if other.weights_for})
+                    await self._news.wait()
+        return self._unseen_picture(viewer)
+
+    def _unseen_picture(self, viewer: Viewer) -> Picture | None:
+        picture = self.viewers.newest
+        if viewer.frozen or picture is None or picture.key == viewer.shown:
+            return None
+        return picture if self._feed.phase is Phase.WAITING or time.monotonic() - picture.taken < FRESH_FOR_S else None
+
+    async def _command(self, request: web.Request) -> web.Response:
+        try:
+            command = parse_command(await request.read())
+        except web.HTTPRequestEntityTooLarge:
+            return refusal(413, f"the command is too long: the limit is {LARGEST_COMMAND_BYTES} bytes")
+        except CommandError as error:
+            return refusal(400, str(error))
+        seen_in = None
+        if isinstance(command, Select | Learn) and "picture" in request.query:
+            if (picture := self.viewers.find(request.query["picture"])) is None:
+                return refusal(410, "that picture is no longer kept, so nothing was chosen: choose the target again")
+            seen_in = picture.frame
+
+        loop = asyncio.get_running_loop()
+        replies: asyncio.Queue[Reply] = asyncio.Queue()
+
+        def reply_to(reply: Reply) -> None:
+            with contextlib.suppress(RuntimeError):  # the server has closed
+                loop.call_soon_threadsafe(replies.put_nowait, reply)
+
+        self._service.submit(command, reply_to, seen_in)
+        try:
+            reply = await asyncio.wait_for(replies.get(), PATIENCE_S)
+        except TimeoutError:
+            return refusal(504, f"the tracker has not answered in {PATIENCE_S:g} s; it may yet carry the command out")
+        return json_response(reply, 200 if reply.ok else 422)
