@@ -76,4 +76,5 @@ def _shrunk(frame: Frame, longest_side: int) -> np.ndarray:
     if not frame.has_colour:
         return luma
     chroma = [cv2.resize(plane, (width // 2, height // 2)) for plane in (frame.u, frame.v)]
-    return Frame.from_i420(np.concatenate([luma, *chroma], axis=None).reshape(-1, width), width, height).to_bgr()
+    packed = np.concatenate([luma, *chroma], axis=None, dtype=np.uint8)
+    return Frame.from_i420(packed.reshape(-1, width), width, height).to_bgr()
