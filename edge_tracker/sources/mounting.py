@@ -26,7 +26,7 @@ class MountedSource(Relay):
             return None
         if self._size != (frame.width, frame.height):
             self._fit_to(frame.width, frame.height)
-        return frame if self._settings.flip == "none" else _flipped(frame, self._settings.flip)
+        return frame if self._settings.flip == "none" else flipped(frame, self._settings.flip)
 
     def _fit_to(self, width: int, height: int) -> None:
         self._size = width, height
@@ -50,7 +50,7 @@ def narrowed(angle_deg: float, share: float) -> float:
     return 2 * math.degrees(math.atan(share * math.tan(math.radians(angle_deg) / 2)))
 
 
-def _flipped(frame: Frame, flip: Flip) -> Frame:
+def flipped(frame: Frame, flip: Flip) -> Frame:
     import cv2
 
     code = {"vertical": 0, "horizontal": 1, "both": -1}[flip]

@@ -3,12 +3,17 @@
 from pathlib import Path
 
 from edge_tracker.config.secrets import hide_passwords
-from edge_tracker.config.source import SourceSettings
+from edge_tracker.config.source import DEFAULT_FRAME_RATE, SourceSettings
 from edge_tracker.errors import SettingError, SourceError
+from edge_tracker.sources.camera import Camera
 from edge_tracker.sources.folders import open_folder
+from edge_tracker.sources.live import LiveSource
 from edge_tracker.sources.mounting import MountedSource
 from edge_tracker.sources.paced import PacedSource
+from edge_tracker.sources.picamera import PICAMERA, PiCamera
 from edge_tracker.sources.source import Source
+from edge_tracker.sources.stream import StreamCamera, is_url
+from edge_tracker.sources.usb import UsbCamera, is_video_device
 from edge_tracker.sources.video import VideoSource
 
 KINDS = "picamera, a video device, a stream's URL, a video file, a folder of images, or sim:SCENE"
@@ -19,9 +24,17 @@ def open_source(settings: SourceSettings) -> Source:
     if not settings.name:
         raise SettingError(f"name a source: {KINDS}")
     source = _open_by_name(settings.name, settings)
-    if settings.flip != "none" or settings.field_of_view_deg is not None:
+    if source.name != PICAMERA and (settings.flip != "none" or settings.field_of_view_deg is not None):
         source = MountedSource(source, settings)
     return PacedSource(source) if settings.realtime and not source.live else source
+
+
+def camera_named(name: str, settings: SourceSettings) -> Camera | None:
+    if name == PICAMERA:
+        return PiCamera(settings)
+    if is_url(name):
+        return StreamCamera(name)
+    return UsbCamera(name, settings) if is_video_device(name) else None
 
 
 def _open_by_name(name: str, settings: SourceSettings) -> Source:
@@ -29,6 +42,8 @@ def _open_by_name(name: str, settings: SourceSettings) -> Source:
         from edge_tracker.sources.scene import SceneSource
 
         return SceneSource(name.removeprefix("sim:"))
+    if camera := camera_named(name, settings):
+        return LiveSource(camera, settings.frame_rate or DEFAULT_FRAME_RATE)
     return _open_path(Path(name), settings)
 
 

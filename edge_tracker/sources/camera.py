@@ -1,0 +1,38 @@
+"""The seam between a live source and its hardware."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import NamedTuple
+
+from edge_tracker.frame import Planes
+
+
+class CameraFault(Exception):
+    """Something that opening the camera again may mend. The message names the cause."""
+
+
+class Capture(NamedTuple):
+    planes: Planes
+    stamp_ns: int | None = None
+    """On the camera's own clock, if it has one."""
+    period_ns: int | None = None
+    """If the camera states it."""
+    release: Callable[[], None] = lambda: None
+
+
+class Camera(ABC):
+    """One thread makes all calls, and any of them may block. `SourceError` is for a fault that waiting cannot mend."""
+
+    name: str
+    field_of_view_deg: tuple[float, float] | None = None
+
+    @abstractmethod
+    def open(self) -> None: ...
+
+    @abstractmethod
+    def capture(self) -> Capture | None:
+        """The next frame, or None after a short wait."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Also called after `open` has failed."""
