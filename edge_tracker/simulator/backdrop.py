@@ -42,7 +42,7 @@ class Backdrop:
         return buffer
 
 
-def _window(tile: Pixels, x_q4: int, y_q4: int, rows: int, columns: int) -> NDArray[np.uint16]:
+def _window(tile: Pixels, x_q4: int, y_q4: int, rows: int, columns: int) -> NDArray:
     """Bilinear, with the tile repeated. The weights sum to 256, so the sums fit 16 bits."""
     (left, right_q4), (top, down_q4) = divmod(x_q4, 16), divmod(y_q4, 16)
     band = tile[np.arange(top, top + rows + 1) % len(tile)]

@@ -71,8 +71,6 @@ def _noise_pools_q4(deviation_q16: int) -> tuple[NDArray[np.int16], NDArray[np.i
     """Each holds half of the variance, and half of the 0.5 that rounds their sum."""
     words = random_words(NOISE_BLOCK + NOISE_OFFSETS, seed=0)
     gain_q16 = divide(deviation_q16 * 256, BYTE_SUM_DEVIATION_Q4)
-    first, second = (
-        (((sum(byte_of(words, place) for place in places) - 510) * gain_q16 + ONE // 2 >> 16) + 4).astype(np.int16)
-        for places in (range(4), range(4, 8))
-    )
+    sums = np.stack([byte_of(words, place) for place in range(8)]).reshape(2, 4, -1).sum(axis=1, dtype=np.int32)
+    first, second = (((sums - 510) * gain_q16 + ONE // 2 >> 16) + 4).astype(np.int16)
     return first, second
