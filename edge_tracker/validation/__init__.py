@@ -1,0 +1,1 @@
+"""Scores, integer against float, the report and the golden hashes."""
