@@ -1,0 +1,67 @@
+"""Home Assistant's discovery message. No entity reads `track`: data at the frame rate would swamp its database."""
+
+import re
+from typing import Any
+
+import msgspec
+
+from edge_tracker import __version__
+from edge_tracker.commands import Command, Forget, Learn
+from edge_tracker.config.mqtt import MqttSettings
+from edge_tracker.links.mqtt.identity import digest
+from edge_tracker.track import State
+
+
+def discovery_message(settings: MqttSettings, prefix: str) -> tuple[str, bytes]:
+    """The topic and payload. The device's id follows from the prefix alone, so it survives a change of board."""
+    device_id = f"edge_tracker_{digest(prefix)[:12]}"
+    name = settings.name or f"Edge tracker {prefix.removeprefix('edge-tracker/')}"
+    slug = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_") or device_id
+    components = {
+        key: {**entity, "unique_id": f"{device_id}_{key}", "default_entity_id": f"{entity['p']}.{slug}_{key}"}
+        for key, entity in _entities(prefix).items()
+    }
+    payload = {
+        "dev": {"identifiers": [device_id], "name": name, "model": "edge-tracker", "sw_version": __version__},
+        "o": {"name": "edge-tracker", "sw_version": __version__},
+        "availability_topic": f"{prefix}/available",
+        "cmps": components,
+    }
+    return f"{settings.discovery_prefix}/device/{device_id}/config", msgspec.json.encode(payload)
+
+
+def _entities(prefix: str) -> dict[str, dict[str, Any]]:
+    def reading(name: str, field: str, unit: str, **more: Any) -> dict[str, Any]:
+        # A null renders as "None", which a sensor shows as unknown.
+        source = {"state_topic": f"{prefix}/stats", "value_template": f"{{{{ value_json.{field} }}}}"}
+        return {"p": "sensor", "name": name, "unit_of_measurement": unit, **source, **more}
+
+    def button(name: str, command: Command) -> dict[str, Any]:
+        press = msgspec.json.encode(command).decode()
+        return {"p": "button", "name": name, "command_topic": f"{prefix}/cmd", "payload_press": press}
+
+    seen = [state.value for state in State if state.has_position]
+    diagnostic = {"entity_category": "diagnostic", "enabled_by_default": False, "state_class": "measurement"}
+    return {
+        "visible": {
+            "p": "binary_sensor",
+            "name": "Visible",
+            "device_class": "occupancy",
+            "state_topic": f"{prefix}/state",
+            "value_template": f"{{{{ 'ON' if value in {seen} else 'OFF' }}}}",
+        },
+        "state": {
+            "p": "sensor",
+            "name": "State",
+            "device_class": "enum",
+            "options": [state.value for state in State],
+            "state_topic": f"{prefix}/state",
+        },
+        "x": reading("Position x", "centre_x", "px"),
+        "y": reading("Position y", "centre_y", "px"),
+        "select": button("Select what is in the centre", Learn()),
+        "forget": button("Forget", Forget()),
+        "frame_rate": reading("Frame rate", "frame_rate", "fps", **diagnostic),
+        "latency": reading("Latency", "latency_ms", "ms", **diagnostic),
+        "temperature": reading("Temperature", "temperature_c", "°C", device_class="temperature", **diagnostic),
+    }

@@ -1,0 +1,207 @@
+"""The MQTT link. It stops sending when the broker stops answering, so that no stale tracks pile up in the sockets."""
+
+import logging
+import ssl
+import time
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import msgspec
+from paho.mqtt.client import Client, MQTTMessage
+from paho.mqtt.reasoncodes import ReasonCode
+
+from edge_tracker.commands import LARGEST_COMMAND_BYTES, Command, parse_command
+from edge_tracker.config.mqtt import MqttSettings
+from edge_tracker.errors import CommandError
+from edge_tracker.links.duplex import DuplexLink, best_record
+from edge_tracker.links.link import Service, Step
+from edge_tracker.links.mqtt.client import BrokerClient
+from edge_tracker.links.mqtt.home_assistant import discovery_message
+from edge_tracker.links.mqtt.identity import Identity
+from edge_tracker.track import Record, State
+
+log = logging.getLogger(__name__)
+
+PROBE_INTERVAL_S = 0.1
+PROBE_PATIENCE_S = 0.15
+MOST_UNACKNOWLEDGED = 256
+STATE_SETTLING_S = 1.0
+
+
+class MqttLink(DuplexLink):
+    name = "mqtt"
+
+    def __init__(self, settings: MqttSettings) -> None:
+        super().__init__()
+        self._settings = settings
+        self._identity = Identity(settings.address.prefix)
+        self.prefix = self._identity.prefix
+        self._client = BrokerClient(settings, self._identity.client_id)
+        self._client.will_set(f"{self.prefix}/available", "offline", qos=1, retain=True)
+        self._client.on_message = self._note_message
+        self._client.on_subscribe = self._note_subscription
+        self._client.on_unsubscribe = self._note_probe_answer
+        self._received: list[Command | CommandError] = []
+        self._probes: deque[float] = deque()
+        self._next_probe_at = 0.0
+        self._greeted = self._discovery_due = self._said_offline = False
+        self._records: Sequence[Record] = ()
+        self._state: State | None = None
+        self._sent_state: State | None = None
+        self._state_sent_at = self._stats_due = 0.0
+
+    def start(self, service: Service) -> None:
+        log.info("mqtt: the topics are under %s/ on %s", self.prefix, self._client.address)
+        super().start(service)
+
+    def close(self, deadline: float) -> None:
+        try:
+            super().close(deadline)
+        finally:
+            self._identity.release()
+
+    def _connect(self) -> int:
+        self._probes.clear()
+        self._greeted, self._sent_state = False, None
+        return self._client.open()
+
+    def _disconnect(self) -> None:
+        self._client.hang_up()
+
+    def _explain(self, fault: Exception) -> str:
+        return self._client.explain(fault)
+
+    def _is_ready(self) -> bool:
+        return self._greeted
+
+    def _accept(self, step: Step) -> None:
+        self._outbox.put_records(step.records, step.captured_ns)
+        self._records = step.records
+        self._state = best_record(step.records).state
+
+    def _send(self, now: float) -> float | None:
+        client, outbox = self._client, self._outbox
+        if not self._greeted or self._said_offline:
+            return None
+        if client.want_write():
+            client.loop_write()
+        while outbox or self._state_is_due(now):
+            if self._is_congested(now):
+                return self._stalled(now)
+            if outbox.replies:
+                self._publish("cmd/result", msgspec.json.encode(outbox.replies.popleft()), qos=1)
+            elif outbox.records:
+                # paho sends a message of QoS 1 again after a reconnection: right for a file, stale for a camera.
+                self._publish("track", msgspec.json.encode(outbox.take_record()._asdict()), qos=0 if self._live else 1)
+            elif self._state and self._state_is_due(now):
+                self._publish("state", self._state.encode(), retain=True)
+                self._sent_state, self._state_sent_at = self._state, now
+            else:
+                self._publish("event", msgspec.json.encode(outbox.events.popleft()), qos=1)
+            self._stalled_since, self._progress_at = None, now
+            if self._live and now >= self._next_probe_at:
+                self._probe(now)
+        client.open_socket()
+        return self._stalled(now) if client.want_write() else None
+
+    def _is_congested(self, now: float) -> bool:
+        self._client.open_socket()
+        unanswered = bool(self._probes) and now - self._probes[0] > PROBE_PATIENCE_S
+        return unanswered or self._client.want_write() or self._client.unacknowledged >= MOST_UNACKNOWLEDGED
+
+    def _probe(self, now: float) -> None:
+        """A broker must answer an unsubscribe, in order, even for a topic never subscribed to. Nobody else sees it."""
+        self._client.unsubscribe(f"{self.prefix}/probe")
+        self._probes.append(now)
+        self._next_probe_at = now + PROBE_INTERVAL_S
+
+    def _state_is_due(self, now: float) -> bool:
+        """Doubt is told at once and its end a little later, so that a flickering target makes few messages."""
+        if self._state is self._sent_state:
+            return False
+        recovering = self._sent_state is State.COASTING and self._state is State.TRACKING
+        return self._state is not None and (not recovering or now - self._state_sent_at >= STATE_SETTLING_S)
+
+    def _publish(self, topic: str, payload: bytes, qos: int = 0, retain: bool = False) -> None:
+        self._client.publish(f"{self.prefix}/{topic}", payload, qos, retain)
+
+    def _receive(self, readable: bool) -> list[Command | CommandError]:
+        client, now = self._client, time.monotonic()
+        if readable:
+            client.loop_read()
+            # select cannot see what TLS has already decrypted.
+            while isinstance(connection := client.socket(), ssl.SSLSocket) and connection.pending():
+                client.loop_read()
+        client.loop_misc()
+        client.open_socket()
+        if not self._greeted and client.is_connected():
+            self._greet(now)
+        if self._greeted and not self._said_offline and not self._is_congested(now):
+            if self._discovery_due:
+                client.publish(*discovery_message(self._settings, self.prefix), qos=1, retain=True)
+                self._discovery_due = False
+            if now >= self._stats_due:
+                self._publish_statistics(now)
+        received, self._received = self._received, []
+        return received
+
+    def _greet(self, now: float) -> None:
+        self._client.subscribe(f"{self.prefix}/cmd", qos=1)
+        if self._settings.home_assistant:
+            self._client.subscribe(f"{self._settings.discovery_prefix}/status")
+        self._publish("available", b"online", qos=1, retain=True)
+        self._greeted, self._discovery_due = True, self._settings.home_assistant
+        self._stats_due = now + min(1.0, self._settings.stats_interval_s)
+
+    def _publish_statistics(self, now: float) -> None:
+        stats = asdict(self._service.statistics())
+        best = best_record(self._records) if self._records else None
+        stats["targets"] = sum(record.id is not None for record in self._records)
+        stats["centre_x"] = _centre(best.x, best.w) if best else None
+        stats["centre_y"] = _centre(best.y, best.h) if best else None
+        self._publish("stats", msgspec.json.encode(stats))
+        self._stats_due = now + self._settings.stats_interval_s
+
+    def _finish(self, now: float, out_of_time: bool) -> bool:
+        if not self._greeted:
+            return self._live or not self._undelivered()
+        if not self._said_offline and (out_of_time or not self._outbox):
+            self._publish_statistics(now)
+            self._publish("available", b"offline", qos=1, retain=True)
+            self._publish("state", State.IDLE.encode(), retain=True)
+            self._said_offline = True
+        # A goodbye cancels the will, so it waits until the broker has confirmed `offline`.
+        if self._said_offline and not self._client.unacknowledged:
+            self._client.disconnect()
+            return True
+        return False
+
+    def _undelivered(self) -> int:
+        return super()._undelivered() + max(0, self._client.unacknowledged - self._said_offline)
+
+    def _note_message(self, _client: Client, _data: Any, message: MQTTMessage) -> None:
+        if message.topic != f"{self.prefix}/cmd":
+            self._discovery_due |= message.payload == b"online"
+        elif message.retain:
+            log.warning("mqtt: ignored a command that was left retained on %s", message.topic)
+        elif len(message.payload) > LARGEST_COMMAND_BYTES:
+            self._received.append(CommandError(f"the command is over the limit of {LARGEST_COMMAND_BYTES} bytes"))
+        else:
+            try:
+                self._received.append(parse_command(bytes(message.payload)))
+            except CommandError as refusal:
+                self._received.append(refusal)
+
+    def _note_subscription(self, _client: Client, _data: Any, _id: int, reasons: list[ReasonCode], _more: Any) -> None:
+        if any(reason.is_failure for reason in reasons):
+            log.warning("mqtt: the broker refused a subscription; commands need read access to %s/cmd", self.prefix)
+
+    def _note_probe_answer(self, *_: Any) -> None:
+        if self._probes:
+            self._probes.popleft()
+
+
+def _centre(start: float | None, size: float | None) -> int | None:
+    return None if start is None or size is None else round(start + size / 2)

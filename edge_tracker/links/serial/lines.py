@@ -1,0 +1,75 @@
+"""The lines that the tracker sends: `$KIND,FIELD,...*CRC`. None is longer than `LONGEST_LINE`, whatever the values."""
+
+import re
+from binascii import crc_hqx
+
+import msgspec
+
+from edge_tracker.commands import Event, Reply
+from edge_tracker.track import Record, State
+
+VERSION = 1
+LONGEST_LINE = 63
+"""With its line ending. An AVR's 64-byte ring buffer holds 63."""
+LARGEST_AGE_MS = 9999
+KINDS = (b"T", b"H", b"E", b"R", b"M")
+STATE_CODES = {State.IDLE: 0, State.TRACKING: 1, State.COASTING: 2, State.LOST: 3, State.NO_SIGNAL: 4}
+
+_TEXT_A_LINE = LONGEST_LINE - len("$M,*FFFF\r\n")
+_MOST_TEXT_LINES = 999
+_UNSAFE_IN_TEXT = re.compile(r"[^ -~]|[$*]")
+
+
+def checksum(body: bytes) -> int:
+    """CRC-16/CCITT-FALSE of the bytes between `$` and `*`."""
+    return crc_hqx(body, 0xFFFF)
+
+
+def frame_line(body: bytes) -> bytes:
+    return b"$%b*%04X\r\n" % (body, checksum(body))
+
+
+def track_line(record: Record, age_ms: int) -> bytes:
+    head = b"T,%d,%d,%d,%d," % (_frame(record.frame), _age(age_ms), _id(record.id), STATE_CODES[record.state])
+    x, y, w, h = record.x, record.y, record.w, record.h
+    if x is None or y is None or w is None or h is None:
+        box = b",,,,"
+    else:
+        box = b"%d,%d,%d,%d," % (_pixels(x), _pixels(y), _pixels(w), _pixels(h))
+    return frame_line(b"%b%b%d" % (head, box, round(100 * (record.confidence or 0))))
+
+
+def heartbeat_line(best: Record, age_ms: int, targets: int, width: int, height: int) -> bytes:
+    fields = VERSION, _frame(best.frame), _age(age_ms), STATE_CODES[best.state], targets, width, height
+    return frame_line(b"H,%d,%d,%d,%d,%d,%d,%d" % fields)
+
+
+def event_line(event: Event) -> bytes:
+    return frame_line(b"E,%d,%d,%b" % (_frame(event.frame), _id(event.id), event.event.encode()))
+
+
+def reply_lines(reply: Reply) -> list[bytes]:
+    """An `R` line, and then its text cut into as many `M` lines as the `R` line says."""
+    text = reply.error or reply.verdict or (msgspec.json.encode(reply.details).decode() if reply.details else "")
+    safe = _UNSAFE_IN_TEXT.sub("?", text).encode()[: _MOST_TEXT_LINES * _TEXT_A_LINE]
+    pieces = [b"M," + safe[start : start + _TEXT_A_LINE] for start in range(0, len(safe), _TEXT_A_LINE)]
+    head = b"R,%d,%d,%d,%b" % (reply.ok, _id(reply.id), len(pieces), (reply.command or "").encode())
+    return [frame_line(body) for body in (head, *pieces)]
+
+
+def _frame(index: int) -> int:
+    return index & 0xFFFF_FFFF
+
+
+def _age(age_ms: int) -> int:
+    return 0 if age_ms < 0 else min(age_ms, LARGEST_AGE_MS)
+
+
+def _id(target: int | None) -> int:
+    """0 is no target, so ids wrap from 65535 to 1."""
+    return 0 if target is None else (target - 1) % 0xFFFF + 1
+
+
+def _pixels(value: float) -> int:
+    whole = round(value)
+    return whole if -32767 <= whole <= 32767 else 32767 if whole > 0 else -32767

@@ -1,0 +1,15 @@
+import pytest
+
+from tests.broker import Broker, Subscriber
+
+
+@pytest.fixture
+def broker(tmp_path):
+    with Broker(tmp_path) as broker:
+        yield broker
+
+
+@pytest.fixture
+def heard(broker):
+    with Subscriber(broker) as subscriber:
+        yield subscriber
