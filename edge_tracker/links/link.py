@@ -11,6 +11,7 @@ from edge_tracker.sources.source import Source
 from edge_tracker.track import Record
 
 if TYPE_CHECKING:
+    from edge_tracker.storage.change import Change
     from edge_tracker.tracker import Tracker
 
 
@@ -43,6 +44,10 @@ class Step:
     trackers: Mapping[int, "Tracker"] = field(default_factory=dict)
     captured_ns: int = 0
     """When the frame was captured (or, from an unpaced source, read), on `time.monotonic_ns()`."""
+    changes: Sequence["Change"] = ()
+    """The commands that changed the targets just before this frame."""
+    after_gap: bool = False
+    """The frame does not follow the last one, so the targets were searched for."""
 
 
 class Service(Protocol):
@@ -51,6 +56,14 @@ class Service(Protocol):
     @property
     def source(self) -> Source:
         """For its facts only: the loop alone reads frames."""
+
+    @property
+    def stopping(self) -> bool:
+        """A signal has come, so a link should wait for nothing more."""
+
+    @property
+    def source_ended(self) -> bool:
+        """The run is closing because the source has no more frames."""
 
     def submit(self, command: Command, reply_to: Callable[[Reply], None], seen_in: Frame | None = None) -> None:
         """Queue a command for the gap before the next frame. Past the rate limit it is refused at once.
@@ -86,7 +99,10 @@ class Link(ABC):
 
     @abstractmethod
     def close(self, deadline: float) -> None:
-        """Flush and stop by `deadline`, on `time.monotonic()`. The loop closes all links at once, in threads."""
+        """Flush and stop by `deadline`, on `time.monotonic()`. The loop closes all links at once, in threads.
+
+        Raising `LinkError` says that records were lost, which fails a run on an unpaced source.
+        """
 
 
 PATIENCE_S = 10.0

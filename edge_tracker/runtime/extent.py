@@ -1,0 +1,109 @@
+"""Find how far the object at a point reaches, in integers only, so that a replay finds the same box.
+
+Windows of growing size are laid round the point. In each, a sample is object-like when its colour is rare on the
+window's rim. A window counts when those samples fill a box round the point and the ground just outside it is clear.
+A patch of a patterned object passes that test too, so the largest such box wins.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge_tracker.errors import BoxError
+from edge_tracker.frame import Frame
+from edge_tracker.track import Box
+
+GRID = 48
+RIM = 4
+SMALLEST_BOX = 4
+DEFAULT_SIDE_DIVISOR = 6
+RARITY = 3
+LEAST_FILL_PERCENT = 60
+MOST_SPILL_PERCENT = 20
+_BINS = 16**3
+
+Edges = tuple[int, int, int, int]
+
+
+def extent_at(frame: Frame, point: tuple[float, float] | None) -> Box:
+    """The box of the object at the point, or at the centre; a square where nothing stands out."""
+    if point is None:
+        point = frame.width // 2, frame.height // 2
+    if not (0 <= point[0] <= frame.width and 0 <= point[1] <= frame.height):
+        raise BoxError(f"the point {point[0]:g},{point[1]:g} is outside the {frame.width}x{frame.height} frame")
+    x, y = min(int(point[0]), frame.width - 1), min(int(point[1]), frame.height - 1)
+    best: Edges | None = None
+    side = GRID // 2
+    while side < 3 * min(frame.width, frame.height) // 2:
+        found = _box_in_window(frame, x, y, side)
+        # A coarser window that sees the same object again knows its edges less well.
+        if found and (best is None or 2 * _area(found) > 3 * _area(best)):
+            best = found
+        side = side * 4 // 3
+    left, top, right, bottom = best or _default_square(frame, x, y)
+    return Box(left, top, right - left, bottom - top)
+
+
+def _box_in_window(frame: Frame, x: int, y: int, side: int) -> Edges | None:
+    columns, rows = _grid_lines(x, side, frame.width), _grid_lines(y, side, frame.height)
+    like = _object_like(_colour_bins(frame, (columns[:-1] + columns[1:]) // 2, (rows[:-1] + rows[1:]) // 2))
+    column, row = (int(np.searchsorted(lines, at, "right")) - 1 for lines, at in ((columns, x), (rows, y)))
+    left, top, right, bottom = _densest_box(like, column, row)
+    if min(left, top) < RIM or max(right, bottom) > GRID - RIM or min(right - left, bottom - top) < GRID // 8:
+        return None
+    inside, around = like[top:bottom, left:right], like[top - RIM : bottom + RIM, left - RIM : right + RIM]
+    filled, spilt = int(inside.sum()), int(around.sum() - inside.sum())
+    if 100 * filled < LEAST_FILL_PERCENT * inside.size or 100 * spilt > MOST_SPILL_PERCENT * (
+        around.size - inside.size
+    ):
+        return None
+    edges = int(columns[left]), int(rows[top]), int(columns[right]), int(rows[bottom])
+    return edges if min(edges[2] - edges[0], edges[3] - edges[1]) >= SMALLEST_BOX else None
+
+
+def _grid_lines(centre: int, side: int, limit: int) -> NDArray[np.int64]:
+    start, stop = max(0, centre - side // 2), min(limit, centre + side // 2)
+    return start + np.arange(GRID + 1, dtype=np.int64) * (stop - start) // GRID
+
+
+def _colour_bins(frame: Frame, columns: NDArray[np.int64], rows: NDArray[np.int64]) -> NDArray[np.int64]:
+    luma = frame.y[np.ix_(rows, columns)].astype(np.int64)
+    if not frame.has_colour:
+        return luma >> 4
+    height, width = frame.u.shape
+    places = np.ix_(np.minimum(rows // 2, height - 1), np.minimum(columns // 2, width - 1))
+    # Half a bin is added so that grey lies in the middle of one.
+    u, v = (np.minimum(plane[places].astype(np.int64) + 8, 255) >> 4 for plane in (frame.u, frame.v))
+    return u << 8 | v << 4 | luma >> 4
+
+
+def _object_like(bins: NDArray[np.int64]) -> NDArray[np.bool_]:
+    inner = bins[RIM:-RIM, RIM:-RIM]
+    inner_counts = np.bincount(inner.ravel(), minlength=_BINS)
+    rim_counts = np.bincount(bins.ravel(), minlength=_BINS) - inner_counts
+    return (inner_counts * (bins.size - inner.size) > RARITY * rim_counts * inner.size)[bins]
+
+
+def _densest_box(like: NDArray[np.bool_], column: int, row: int) -> Edges:
+    """The box round a sample that gains most from object-like samples, less the others; by turns across and down."""
+    gains = np.where(like, 2, -1)
+    top, bottom = max(0, row - RIM), row + RIM
+    for _ in range(3):
+        left, right = _best_run(gains[top:bottom].sum(axis=0), column)
+        top, bottom = _best_run(gains[:, left:right].sum(axis=1), row)
+    return left, top, right, bottom
+
+
+def _best_run(gains: NDArray[np.int64], through: int) -> tuple[int, int]:
+    return through - int(np.argmax(np.cumsum(gains[through::-1]))), through + 1 + int(
+        np.argmax(np.cumsum(gains[through:]))
+    )
+
+
+def _default_square(frame: Frame, x: int, y: int) -> Edges:
+    side = max(2 * SMALLEST_BOX, min(frame.width, frame.height) // DEFAULT_SIDE_DIVISOR)
+    left, top = max(0, min(x - side // 2, frame.width - side)), max(0, min(y - side // 2, frame.height - side))
+    return left, top, left + side, top + side
+
+
+def _area(edges: Edges) -> int:
+    return (edges[2] - edges[0]) * (edges[3] - edges[1])

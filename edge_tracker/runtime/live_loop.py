@@ -1,0 +1,167 @@
+"""The loop as `run` uses it: frames from a source, commands from the links, and an eye on the clock."""
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import msgspec
+
+from edge_tracker import __version__
+from edge_tracker.commands import Command, Reply, Select
+from edge_tracker.config.folders import state_folder
+from edge_tracker.config.tracker import TrackerSettings
+from edge_tracker.errors import SourceError, StorageError
+from edge_tracker.frame import Frame
+from edge_tracker.links.link import Link, Step
+from edge_tracker.links.log_format import LOG_VERSION
+from edge_tracker.links.recorder import RecorderLink
+from edge_tracker.runtime.dispatcher import Dispatcher
+from edge_tracker.runtime.inbox import Request
+from edge_tracker.runtime.loop import Loop
+from edge_tracker.runtime.memory import RECALL
+from edge_tracker.runtime.records import TIME_DECIMALS
+from edge_tracker.runtime.systemd import Notifier
+from edge_tracker.sources.source import Source
+from edge_tracker.storage.change import Change
+from edge_tracker.storage.frozen_target import FrozenTarget
+from edge_tracker.storage.saved_targets import TargetLibrary
+from edge_tracker.track import Box, Record
+
+POLL_S = 0.1
+NO_SIGNAL_AFTER_S = 1.25
+NO_SIGNAL_EVERY_S = 0.5
+PREVIEW_EVERY_S = 0.03
+
+logger = logging.getLogger(__name__)
+
+
+class LiveLoop(Loop):
+    def __init__(self, source: Source, settings: TrackerSettings, links: Sequence[Link], watched: bool = False) -> None:
+        """`watched` means that a person looks on: a file then waits for a target, and plays at its own rate."""
+        super().__init__(source, settings, links)
+        recorder = next((link for link in links if isinstance(link, RecorderLink)), None)
+        library = TargetLibrary(state_folder())
+        self.dispatcher = Dispatcher(self.targets, library, recorder, self._describe_run, source.live)
+        self.notifier = Notifier()
+        self._watched = watched and not source.endless
+        self.first_boxes: Sequence[Box] = ()
+        self.starts_from_truth = False
+        """The first target is the first true box, in whichever frame that is."""
+        self._records: Sequence[Record] = ()
+        self._size: tuple[int, int] | None = None
+        self._last_frame = (0, 0.0)
+        """Its number, and its time in the records."""
+        self._heard_at: float | None = None
+        self._silence_reported_at: float | None = None
+        self._played_until = 0.0
+
+    def look_for(self, remembered: dict[int, FrozenTarget]) -> None:
+        for target_id, target in remembered.items():
+            try:
+                self.dispatcher.apply(Change(RECALL, target_id, loaded=target), None)
+                logger.info("looking for target %d of the last run", target_id)
+            except StorageError as error:
+                logger.warning("target %d of the last run is not looked for: %s", target_id, error)
+
+    def start(self) -> None:
+        super().start()
+        self.notifier.ready()
+
+    def close(self, timeout_s: float) -> list[str]:
+        self.notifier.stopping()
+        self.dispatcher.close()
+        return super().close(timeout_s)
+
+    def submit(self, command: Command, reply_to: Callable[[Reply], None], seen_in: Frame | None = None) -> None:
+        self.dispatcher.inbox.put(Request(command, reply_to, seen_in))
+
+    def _advance(self) -> None:
+        self.notifier.alive()
+        frame = self.source.read(POLL_S)
+        if frame is None:
+            self._endure_silence()
+            return
+        after_gap = self._check_size(frame) or (self._silence_reported_at is not None and self.source.endless)
+        if self._watched:
+            self._wait_for_viewer(frame)
+            if self.stopping:
+                return
+        self._track(frame, after_gap)
+        self._last_frame = frame.index, self._records[0].time
+        self._heard_at, self._silence_reported_at = time.monotonic(), None
+
+    def _change_targets(self, frame: Frame | None) -> Sequence[Change]:
+        if frame and (self.first_boxes or self.starts_from_truth):
+            self._choose_first_targets(frame)
+        self.dispatcher.serve(frame)
+        changes = self.dispatcher.take_changes()
+        if changes:
+            # This also keeps boxes that still wait for their frame from overruling a command.
+            self.first_boxes, self.starts_from_truth = (), False
+        return changes
+
+    def _choose_first_targets(self, frame: Frame) -> None:
+        truth = self.source.truth or ()
+        true_box = truth[frame.index] if self.starts_from_truth and frame.index < len(truth) else None
+        for box in [true_box] if true_box else self.first_boxes:
+            self.dispatcher.apply(Change(Select(box, add=True), self.targets.next_id), frame)
+
+    def _publish(self, step: Step) -> None:
+        self._records = step.records
+        super()._publish(step)
+
+    def _check_size(self, frame: Frame) -> bool:
+        """Whether it has changed, which only that of a camera or stream may."""
+        before, self._size = self._size, (frame.width, frame.height)
+        if before in (None, self._size):
+            return False
+        change = "the frame size changed from {}x{} to {}x{}".format(*before or (), *self._size)
+        if not self.source.endless:
+            raise SourceError(f"{change} at frame {frame.index} of {self.source.name}; the records before it are kept")
+        logger.warning("%s", change)
+        return True
+
+    def _endure_silence(self) -> None:
+        now = time.monotonic()
+        if self._heard_at is None:
+            self._heard_at = now - POLL_S
+        silent_s = now - self._heard_at
+        if silent_s < max(NO_SIGNAL_AFTER_S, 2 / self.source.frame_rate):
+            return
+        if self._silence_reported_at is None:
+            logger.warning("no signal from %s", self.source.name)
+        elif now - self._silence_reported_at < NO_SIGNAL_EVERY_S and not self.dispatcher.inbox.waiting:
+            return
+        self._silence_reported_at = now
+        # The time is that at which this wait began, since the next frame may have been captured during it.
+        index, time_s = self._last_frame
+        self._report_no_signal(index, round(time_s + silent_s - POLL_S, TIME_DECIMALS) if self._size else 0.0)
+
+    def _wait_for_viewer(self, frame: Frame) -> None:
+        if not self.meter.frames and not (self.first_boxes or self.starts_from_truth or self.targets.trackers):
+            logger.info("waiting on the first frame for a target: choose one on the page")
+            while not self.targets.trackers and not self.stopping:
+                self.notifier.alive()
+                self.outputs.preview(frame)
+                time.sleep(PREVIEW_EVERY_S)
+                self.dispatcher.serve(frame)
+            self.source.restart_clock()
+        if not self.source.live:
+            now = time.monotonic()
+            self._played_until = max(now, self._played_until + self._seconds(frame.time_ns) - self._last_frame[1])
+            while not self.stopping and (left_s := self._played_until - time.monotonic()) > 0:
+                time.sleep(min(left_s, POLL_S))
+
+    def _describe_run(self) -> dict[str, Any]:
+        latest = {record.id: record._asdict() for record in self._records}
+        return {
+            "version": __version__,
+            "log_version": LOG_VERSION,
+            "source": self.source.name,
+            "size": self._size,
+            "method": self.targets.settings.method,
+            # A target that was chosen since the last frame has no record yet.
+            "targets": [latest.get(target_id, {"id": target_id}) for target_id in self.targets.trackers],
+            "statistics": msgspec.to_builtins(self.statistics()),
+        }

@@ -1,0 +1,142 @@
+"""Run a recording through the loop, and compare the records with the recorded ones."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from edge_tracker.commands import Forget, Load, Select
+from edge_tracker.config import Settings
+from edge_tracker.errors import BoxError, CommandError, FrameError, StorageError
+from edge_tracker.frame import Frame
+from edge_tracker.links.link import Link, Step
+from edge_tracker.runtime.lifecycle import run_to_the_end
+from edge_tracker.runtime.loop import Loop
+from edge_tracker.runtime.signals import die_on_interrupt
+from edge_tracker.runtime.wiring import make_links
+from edge_tracker.sources.recording import RecordingSource, tracked_box
+from edge_tracker.storage.change import Change
+from edge_tracker.storage.frozen_target import freeze_all, state_checksum
+from edge_tracker.track import Record
+from edge_tracker.tracker import warm_up
+
+_CLOCK_FIELDS = ("utc", "latency_ms")
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class Comparison:
+    made_by: str
+    steps: int = 0
+    records: int = 0
+    different_steps: int = 0
+    first_difference: str | None = None
+    complete: bool = False
+
+    @property
+    def identical(self) -> bool:
+        return self.complete and not self.different_steps
+
+    def add(self, recorded: Sequence[Record], replayed: Sequence[Record], same_state: bool) -> None:
+        self.steps += 1
+        self.records += len(recorded)
+        hidden = None if same_state else "the records agree, but the tracker's inner state does not"
+        if difference := _difference(recorded, replayed) or hidden:
+            self.different_steps += 1
+            self.first_difference = self.first_difference or f"frame {recorded[0].frame}: {difference}"
+
+    def __str__(self) -> str:
+        if self.first_difference:
+            return (
+                f"the replay differs, first at {self.first_difference} ({self.different_steps} of {self.steps} differ)"
+            )
+        if not self.complete:
+            return f"the replay was stopped after {self.records} records"
+        return f"the replay is identical: all {self.records} records match to the bit (recorded by {self.made_by})"
+
+
+class ReplayLoop(Loop):
+    source: RecordingSource
+
+    def __init__(self, source: RecordingSource, settings: Settings, links: Sequence[Link]) -> None:
+        super().__init__(source, settings.tracker, links)
+        recording = source.recording
+        self.comparison = Comparison(recording.made_by)
+        self._first_time_ns = recording.first_time_ns
+        self._same_settings = settings.tracker == recording.settings
+        self._checks_state = self._same_settings and settings.tracker.arithmetic == "integer"
+        self._to_learn_afresh: set[int] = set()
+        for target_id, target in recording.targets.items():
+            try:
+                self.targets.trackers[target_id] = target.thaw(settings.tracker)
+            except StorageError as error:
+                self._learn_afresh(target_id, error)
+
+    def _advance(self) -> None:
+        step = self.source.read_step()
+        try:
+            if step.frame:
+                self._track(step.frame, step.after_gap)
+            else:
+                self._report_no_signal(step.records[0].frame, step.records[0].time)
+        except FrameError as error:
+            raise self._damaged(error) from None
+
+    def _change_targets(self, frame: Frame | None) -> Sequence[Change]:
+        for change in self.source.step.changes:
+            command = change.command
+            if isinstance(command, Forget) and command.id:
+                self._to_learn_afresh.discard(command.id)
+            elif isinstance(command, Forget) or not command.add:
+                self._to_learn_afresh.clear()
+            try:
+                self.targets.apply(change, frame)
+            except (BoxError, CommandError, StorageError) as error:
+                if isinstance(command, Load) and not command.add:
+                    self.targets.trackers.clear()
+                self._learn_afresh(change.new_id, error)
+        for record in self.source.step.records:
+            if record.id and record.id in self._to_learn_afresh and (box := tracked_box(record)):
+                with suppress(BoxError, CommandError):
+                    self.targets.apply(Change(Select(box, add=True), record.id), frame)
+                    self._to_learn_afresh.remove(record.id)
+        return self.source.step.changes
+
+    def _publish(self, step: Step) -> None:
+        recorded = self.source.step
+        checked = self._checks_state and recorded.state_checksum is not None
+        same_state = not checked or recorded.state_checksum == state_checksum(freeze_all(step.trackers))
+        self.comparison.add(recorded.records, step.records, same_state)
+        self.comparison.complete = self.comparison.steps == self.source.recording.steps
+        super()._publish(step)
+
+    def _learn_afresh(self, target_id: int, reason: Exception) -> None:
+        if self._same_settings:
+            raise self._damaged(reason)
+        if target_id:
+            logger.info("target %d is learnt afresh from its recorded box: %s", target_id, reason)
+            self._to_learn_afresh.add(target_id)
+
+    def _damaged(self, reason: Exception) -> StorageError:
+        made_by = self.source.recording.made_by
+        return StorageError(f"the recording {self.source.name}, made by {made_by}, cannot be replayed: {reason}")
+
+
+def replay_recording(source: RecordingSource, settings: Settings) -> Comparison:
+    with die_on_interrupt():
+        warm_up(settings.tracker)
+    loop = ReplayLoop(source, settings, make_links(settings))
+    run_to_the_end(loop)
+    return loop.comparison
+
+
+def _difference(recorded: Sequence[Record], replayed: Sequence[Record]) -> str | None:
+    ids_then, ids_now = ([record.id for record in records if record.id] for records in (recorded, replayed))
+    if ids_then != ids_now:
+        return f"the targets were {ids_then}, and are now {ids_now}"
+    for then, now in zip(recorded, replayed, strict=False):
+        for name, value_then, value_now in zip(Record._fields, then, now, strict=True):
+            if value_then != value_now and name not in _CLOCK_FIELDS:
+                return f"{name} of target {then.id} was {value_then}, and is now {value_now}"
+    return None

@@ -1,0 +1,72 @@
+"""End within two seconds of SIGTERM, SIGHUP or Ctrl-C, whatever the loop is doing."""
+
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from edge_tracker.runtime.loop import Loop
+
+BREAK_AFTER_S = 0.3
+CLOSING_S = 1.1
+EXIT_AFTER_S = 1.9
+
+
+class Interrupted(BaseException):
+    """Breaks the loop out of a wait for a slow output."""
+
+
+class StopRequest:
+    def __init__(self, loop: Loop) -> None:
+        self._loop = loop
+        self.may_interrupt = True
+        self.received = False
+
+    def on_signal(self, *_: object) -> None:
+        if self.received:
+            return
+        self.received = self._loop.stopping = True
+        signal.setitimer(signal.ITIMER_REAL, BREAK_AFTER_S)
+        # The last resort, for a driver or disk that hangs.
+        timer = threading.Timer(EXIT_AFTER_S, os._exit, [1])
+        timer.daemon = True
+        timer.start()
+
+    def on_alarm(self, *_: object) -> None:
+        if self.may_interrupt:
+            raise Interrupted
+
+
+@contextmanager
+def stop_on_signals(loop: Loop) -> Iterator[StopRequest]:
+    request = StopRequest(loop)
+    stops = dict.fromkeys((signal.SIGTERM, signal.SIGINT), request.on_signal)
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as it is under nohup
+        stops[signal.SIGHUP] = request.on_signal
+    with _handlers({**stops, signal.SIGALRM: request.on_alarm}):
+        try:
+            yield request
+        finally:
+            if request.received:
+                signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+@contextmanager
+def die_on_interrupt() -> Iterator[None]:
+    """For compiling: there is nothing to flush yet, and Python's own handler would wait for the compiler."""
+    with _handlers({signal.SIGINT: signal.SIG_DFL}):
+        yield
+
+
+@contextmanager
+def _handlers(handlers: dict[signal.Signals, Callable[..., None] | signal.Handlers]) -> Iterator[None]:
+    before: dict[signal.Signals, Any] = {}
+    if threading.current_thread() is threading.main_thread():
+        before = {number: signal.signal(number, handler) for number, handler in handlers.items()}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,236 @@
+"""The recording format: a signature, then checksummed blocks of JSON and raw pixels. See docs/recording.md."""
+
+import os
+import struct
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, BinaryIO, NamedTuple, Self, TypeVar
+
+import msgspec
+import numpy as np
+from msgspec import Meta
+
+from edge_tracker.commands import MOST_TARGETS, Forget, Learn, Load, Select, TargetId
+from edge_tracker.config.tracker import TrackerSettings
+from edge_tracker.errors import StorageError
+from edge_tracker.frame import LARGEST_SIDE, SMALLEST_SIDE, Frame, Planes
+from edge_tracker.storage.change import Change
+from edge_tracker.storage.frozen_target import FrozenTarget
+from edge_tracker.track import Record
+
+if TYPE_CHECKING:
+    from edge_tracker.tracker import Tracker
+
+SIGNATURE = b"edge-tracker recording\n"
+VERSION = 1
+LARGEST_JSON_BYTES = 32 << 20
+
+_VERSION = struct.Struct("<I")
+_BLOCK = struct.Struct("<IQI")  # bytes of JSON, bytes of pixels, CRC-32 of both
+
+Side = Annotated[int, Meta(ge=SMALLEST_SIDE, le=LARGEST_SIDE)]
+Count = Annotated[int, Meta(ge=0, le=1 << 62)]
+Nanoseconds = Annotated[int, Meta(ge=-(1 << 62), le=1 << 62)]
+Angle = Annotated[float, Meta(gt=0, lt=180)]
+Content = TypeVar("Content")
+
+
+class Heading(msgspec.Struct, frozen=True):
+    """The first block: the run, and its targets just before the first step."""
+
+    made_by: str
+    reason: str
+    source: str
+    frame_rate: Annotated[float, Meta(gt=0)]
+    field_of_view_deg: tuple[Angle, Angle] | None
+    first_time_ns: Nanoseconds
+    """Of the run's first frame, which the recording need not hold."""
+    settings: TrackerSettings
+    targets: Annotated[dict[TargetId, FrozenTarget], Meta(max_length=MOST_TARGETS)]
+    steps: Count
+    frames: Count
+
+    def start_trackers(self) -> dict[int, "Tracker"]:
+        return {target_id: target.thaw(self.settings) for target_id, target in self.targets.items()}
+
+
+class RecordedStep(NamedTuple):
+    """One pass of the loop. There is no frame while there was no signal."""
+
+    frame: Frame | None
+    after_gap: bool
+    changes: Sequence[Change]
+    records: Sequence[Record]
+    state_checksum: int | None = None
+    """Of the targets after the step; only some steps have one."""
+
+
+class _Picture(msgspec.Struct, frozen=True):
+    """The layout of Y, U and V planes that lie one after the other, without padding."""
+
+    index: Count
+    time_ns: Nanoseconds
+    width: Side
+    height: Side
+    chroma_width: Count
+    chroma_height: Count
+
+    def __post_init__(self) -> None:
+        pairs = (self.width, self.chroma_width), (self.height, self.chroma_height)
+        if (self.chroma_width or self.chroma_height) and any(abs(side - 2 * half) > 1 for side, half in pairs):
+            raise StorageError("a frame's colour planes do not match its size")
+
+    @classmethod
+    def of(cls, frame: Frame | None) -> Self | None:
+        return cls(frame.index, frame.time_ns, frame.width, frame.height, *frame.u.shape[::-1]) if frame else None
+
+    @property
+    def size_bytes(self) -> int:
+        return self.width * self.height + 2 * self.chroma_width * self.chroma_height
+
+    def frame(self, pixels: bytes) -> Frame:
+        u_start = self.width * self.height
+        v_start = u_start + self.chroma_width * self.chroma_height
+        chroma = (u_start, v_start, self.chroma_width, self.chroma_height, self.chroma_width)
+        planes = Planes(np.frombuffer(pixels, np.uint8), self.width, self.height, self.width, *chroma)
+        return Frame(planes, self.index, self.time_ns)
+
+
+class _StoredChange(msgspec.Struct, frozen=True):
+    command: Select | Learn | Load | Forget
+    new_id: Count
+    seen_in: _Picture | None
+    loaded: FrozenTarget | None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.command, Load) != (self.loaded is not None):
+            raise StorageError("a load command and its target do not match")
+
+
+class _StoredStep(msgspec.Struct, frozen=True):
+    frame: _Picture | None
+    after_gap: bool
+    changes: list[_StoredChange]
+    records: Annotated[list[Record], Meta(min_length=1, max_length=MOST_TARGETS)]
+    state_checksum: int | None
+
+
+def write_recording(file: BinaryIO, heading: Heading, steps: Iterable[RecordedStep]) -> None:
+    file.write(SIGNATURE + _VERSION.pack(VERSION))
+    _write_block(file, heading, [])
+    for step in steps:
+        changes = [_StoredChange(one.command, one.new_id, _Picture.of(one.seen_in), one.loaded) for one in step.changes]
+        frames = [frame for frame in (step.frame, *(change.seen_in for change in step.changes)) if frame]
+        stored = _StoredStep(_Picture.of(step.frame), step.after_gap, changes, list(step.records), step.state_checksum)
+        _write_block(file, stored, frames)
+
+
+def _write_block(file: BinaryIO, content: msgspec.Struct, frames: list[Frame]) -> None:
+    text = msgspec.json.encode(content)
+    planes = [np.ascontiguousarray(plane).ravel().data for frame in frames for plane in (frame.y, frame.u, frame.v)]
+    checksum = zlib.crc32(text)
+    for plane in planes:
+        checksum = zlib.crc32(plane, checksum)
+    file.write(_BLOCK.pack(len(text), sum(map(len, planes)), checksum) + text)
+    file.writelines(planes)
+
+
+class RecordingFile:
+    """An open recording. Every size is checked against the file's before anything is read into memory."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            self._file = path.open("rb")
+        except OSError as error:
+            raise StorageError(f"cannot read the recording {path}: {error.strerror}") from None
+        try:
+            self._size = os.fstat(self._file.fileno()).st_size
+            self._check_signature()
+            self.heading = self._read_block(Heading)[0]
+            self._first_step = self._file.tell()
+            self._check_length()
+        except StorageError:
+            self.close()
+            raise
+
+    def steps(self) -> Iterator[RecordedStep]:
+        position = self._first_step
+        for _ in range(self.heading.steps):
+            self._file.seek(position)
+            stored, frames = self._read_block(_StoredStep)
+            position = self._file.tell()
+            frame = frames.pop(0) if stored.frame else None
+            changes = [
+                Change(change.command, change.new_id, frames.pop(0) if change.seen_in else None, change.loaded)
+                for change in stored.changes
+            ]
+            yield RecordedStep(frame, stored.after_gap, changes, stored.records, stored.state_checksum)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _check_signature(self) -> None:
+        start = self._file.read(len(SIGNATURE))
+        if not start:
+            raise StorageError(f"{self.path} is empty, so it is not a recording")
+        if not SIGNATURE.startswith(start):
+            raise StorageError(f"{self.path} is not an edge-tracker recording")
+        (version,) = _VERSION.unpack(self._read(_VERSION.size))
+        if version != VERSION:
+            raise StorageError(f"{self.path} is a recording of format version {version}; this program reads {VERSION}")
+
+    def _check_length(self) -> None:
+        for _ in range(self.heading.steps):
+            text_bytes, pixel_bytes, _ = self._read_sizes()
+            self._file.seek(text_bytes + pixel_bytes, os.SEEK_CUR)
+        if self._file.tell() != self._size:
+            raise self._damaged("it goes on past its last step")
+
+    def _read_sizes(self) -> tuple[int, int, int]:
+        text_bytes, pixel_bytes, checksum = _BLOCK.unpack(self._read(_BLOCK.size))
+        if not 0 < text_bytes <= LARGEST_JSON_BYTES:
+            raise self._damaged(f"a block claims {text_bytes} bytes of text")
+        self._require(text_bytes + pixel_bytes)
+        return text_bytes, pixel_bytes, checksum
+
+    def _read_block(self, kind: type[Content]) -> tuple[Content, list[Frame]]:
+        text_bytes, pixel_bytes, checksum = self._read_sizes()
+        text = self._read(text_bytes)
+        try:
+            content = msgspec.json.decode(text, type=kind)
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            raise self._damaged(str(error)) from None
+        pictures = []
+        if isinstance(content, _StoredStep):
+            pictures = [one for one in (content.frame, *(change.seen_in for change in content.changes)) if one]
+        if sum(picture.size_bytes for picture in pictures) != pixel_bytes:
+            raise self._damaged("the size of a frame does not match its pixels")
+        frames, found = [], zlib.crc32(text)
+        for picture in pictures:
+            pixels = self._read(picture.size_bytes)
+            found = zlib.crc32(pixels, found)
+            frames.append(picture.frame(pixels))
+        if found != checksum:
+            raise self._damaged(
+                f"the checksum is wrong at frame {frames[0].index}" if frames else "a checksum is wrong"
+            )
+        return content, frames
+
+    def _read(self, count: int) -> bytes:
+        self._require(count)
+        try:
+            content = self._file.read(count)
+        except OSError as error:
+            raise StorageError(f"cannot read the recording {self.path}: {error.strerror}") from None
+        if len(content) < count:
+            raise StorageError(f"the recording {self.path} was truncated while it was being read")
+        return content
+
+    def _require(self, count: int) -> None:
+        if count > self._size - self._file.tell():
+            raise StorageError(f"the recording {self.path} is truncated: it ends after {self._size} bytes, in a block")
+
+    def _damaged(self, reason: str) -> StorageError:
+        return StorageError(f"the recording {self.path} is damaged: {reason}")
