@@ -5,9 +5,10 @@ import os
 import platform
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, wait
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from edge_tracker import __version__
 from edge_tracker.config.record import RecordSettings
@@ -21,6 +22,9 @@ from edge_tracker.storage.files import replaced_atomically
 from edge_tracker.storage.frozen_target import state_checksum
 from edge_tracker.storage.recording import Heading, RecordedStep, write_recording
 from edge_tracker.storage.recording_folder import make_room, next_path
+
+if TYPE_CHECKING:
+    from edge_tracker.tracker import Tracker
 
 logger = logging.getLogger(__name__)
 
@@ -41,11 +45,12 @@ class RecorderLink(Link):
         """The number of the segment that holds it."""
         self._saved_before = 0
         """The number of the segment that follows the last recording of a loss."""
+        self._trackers: Mapping[int, "Tracker"] = {}
         self._dropped = 0
         self._problem: str | None = None
 
     def start(self, service: Service) -> None:
-        self._source = service.source
+        self._service, self._source = service, service.source
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -61,8 +66,9 @@ class RecorderLink(Link):
         return self._requested
 
     def publish(self, step: Step) -> None:
-        frame = step.frame
+        frame, self._trackers = step.frame, step.trackers
         if frame and 2 * frame.planes.pixels.size > self._settings.memory_mb * 1e6:
+            self._ring.restart(step.trackers)
             raise LinkError(f"record.memory_mb is too small for frames of {frame.width}x{frame.height}")
         if frame and self._first_time_ns is None:
             self._first_time_ns = frame.time_ns
@@ -79,6 +85,8 @@ class RecorderLink(Link):
     def close(self, deadline: float) -> None:
         if self._saving and not wait([self._saving], max(0.0, deadline - time.monotonic())).done:
             raise LinkError(f"a recording could not be saved to {self._folder} in time")
+        if self._service.source_ended:  # after a signal, the trackers may be a step ahead of the ring
+            self._ring.cut(self._trackers)
         if saving := self._save("command" if self._requested else "exit", sync=False):
             self._finish(saving, deadline - time.monotonic())
 

@@ -55,6 +55,10 @@ class Ring:
             size = sum(target.size_bytes for target in targets.values()) * 4 // 3  # stored as base64
             self.segments.append(Segment(self.segments[-1].number + 1, targets, self._newest_frame_s, size))
 
+    def restart(self, trackers: Mapping[int, "Tracker"]) -> None:
+        """After a step that could not be kept, which no recording may span."""
+        self.segments = deque([Segment(self.segments[-1].number + 1, freeze_all(trackers), self._newest_frame_s)])
+
     def _forget_oldest(self, reserve: int, being_saved: set[Segment]) -> None:
         """Leave room for the new segment, and for one more that fills while a recording is on its way to the disk."""
         while len(self.segments) > 1 and (

@@ -61,4 +61,4 @@ def freeze_all(trackers: Mapping[int, "Tracker"]) -> dict[int, FrozenTarget]:
 
 def state_checksum(targets: Mapping[int, FrozenTarget]) -> int:
     """Of every bit of the state, where records show only rounded positions."""
-    return zlib.crc32(msgspec.json.encode(targets, order="sorted"))
+    return zlib.crc32(msgspec.json.encode(sorted(targets.items()), order="sorted"))
