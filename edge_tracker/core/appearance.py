@@ -1,0 +1,58 @@
+"""What the two published methods know of a target: the histograms of it and of its surround, in one feature."""
+
+import numpy as np
+
+from edge_tracker.core.arithmetic import ONE_Q15, clamp, divide_round
+from edge_tracker.core.bins import BINS
+from edge_tracker.core.histograms import HISTOGRAM, absorb, count_surround, count_target
+from edge_tracker.core.jit import kernel
+from edge_tracker.core.records import Array, Field, Layout, Place, Record, fixed, record_type
+from edge_tracker.core.sampling import WINDOW, choose_lattice, cover
+from edge_tracker.frame import Planes
+
+SAMPLES = 32  # at most, across the box
+BOX_REACH_Q8 = 1 << 8
+SURROUND_SAMPLES = 16
+SURROUND_REACH_Q8 = 2 << 8
+RARE_SHARE_Q30 = fixed(1e-4, 30)
+
+_ROOTS = Field(np.uint16, 0, ONE_Q15, (BINS,))
+APPEARANCE: Layout = {"model_root_q15": _ROOTS, "surround_root_q15": _ROOTS}
+VIEW = record_type(window=WINDOW, histogram=HISTOGRAM, weights_q12=(np.int32, BINS))  # scratch for one feature
+
+
+@kernel
+def observe(view: Record, tables: Record, planes: Planes, place: Place) -> None:
+    """Count the candidate's histogram at a place, on the lattice last chosen."""
+    cover(view.window, planes, place, BOX_REACH_Q8)
+    count_target(view.histogram, view.window, tables)
+
+
+@kernel
+def learn(
+    appearance: Record, view: Record, tables: Record, planes: Planes, feature: int, place: Place, share_q15: int
+) -> None:
+    """Blend the place's histogram into the model, and take its surround anew."""
+    choose_lattice(view.window, feature, place, SAMPLES)
+    observe(view, tables, planes, place)
+    absorb(appearance.model_root_q15, view.histogram, share_q15, tables)
+    choose_lattice(view.window, feature, place, SURROUND_SAMPLES)
+    cover(view.window, planes, place, SURROUND_REACH_Q8)
+    count_surround(view.histogram, view.window)
+    absorb(appearance.surround_root_q15, view.histogram, ONE_Q15, tables)
+
+
+@kernel
+def confidence_q15(similarity_q15: int, chance_q15: int) -> int:
+    """How far ρ has come from what the surround would score, towards 1."""
+    return clamp(divide_round((similarity_q15 - chance_q15) << 15, ONE_Q15 - chance_q15), 0, ONE_Q15)
+
+
+@kernel
+def fill_likelihoods(likelihoods_q12: Array, appearance: Record) -> None:
+    """target / (target + surround) for each bin."""
+    for bin in range(BINS):
+        inside_q30, outside_q15 = np.int64(appearance.model_root_q15[bin]), np.int64(appearance.surround_root_q15[bin])
+        inside_q30 *= inside_q30
+        whole_q30 = inside_q30 + outside_q15 * outside_q15 + RARE_SHARE_Q30
+        likelihoods_q12[bin] = divide_round(inside_q30 << 12, whole_q30) if inside_q30 else 0

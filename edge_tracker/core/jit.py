@@ -1,0 +1,53 @@
+"""The `@kernel` decorator, through which every compiled function of the core passes."""
+
+import functools
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba import types
+from numba.core.registry import CPUDispatcher
+
+from edge_tracker.core.cache import cache_for
+
+log = logging.getLogger(__name__)
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without numba's runtime (`_nrt`), a kernel that allocates does not compile, and no references are counted.
+OPTIONS = {"nopython": True, "nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+KERNELS: list["Kernel"] = []
+
+
+class Kernel(CPUDispatcher):
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """Between kernels every integer travels as int64, or numba would compile a copy for each width and constant."""
+        return super().get_call_template(tuple(map(_widened, args)), kws)
+
+    def add_overload(self, compiled: Any) -> None:
+        super().add_overload(compiled)
+        if not self.stats.cache_hits:
+            _announce_compiling()
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, or load from the disk cache."""
+    compiled = Kernel(function, locals={}, targetoptions=dict(OPTIONS))
+    compiled._cache = cache_for(function)
+    KERNELS.append(compiled)
+    return cast(Function, compiled)
+
+
+def _widened(argument: Any) -> Any:
+    argument = types.unliteral(argument)
+    if isinstance(argument, types.Integer):
+        return types.int64
+    if isinstance(argument, types.Tuple | types.UniTuple):
+        return types.Tuple([_widened(item) for item in argument])
+    return argument
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    log.warning("Compiling the tracker for this machine. This happens once, and can take a few minutes on a Pi.")

@@ -1,0 +1,70 @@
+"""One round of mean shift on Bhattacharyya weights (Comaniciu, Ramesh and Meer), with Ning's background correction."""
+
+import numpy as np
+
+from edge_tracker.core.arithmetic import ONE_Q15, divide_round, inverse_root_q40, root_q8, shift_round
+from edge_tracker.core.bins import BINS
+from edge_tracker.core.jit import kernel
+from edge_tracker.core.records import Array, Record
+
+RIM_BITS = 12  # samples fade out where the kernel is below 2**12 in Q15, so that none enters the ellipse with a jolt
+
+
+@kernel
+def correct_for_background(corrected_root_q15: Array, appearance: Record, tables: Record) -> None:
+    """Scale each bin of the model by (least share in the surround) / (its own share there), and normalise."""
+    least_less_one = np.uint16(0xFFFF)
+    for bin in range(BINS):  # an empty bin wraps round to the largest value
+        least_less_one = min(least_less_one, np.uint16(appearance.surround_root_q15[bin] - 1))
+    least_q15, sum_q46 = np.int64(least_less_one) + 1, 0
+    for bin in range(BINS):
+        root_q23, surround_q15 = np.int64(appearance.model_root_q15[bin]) << 8, appearance.surround_root_q15[bin]
+        if root_q23 and surround_q15:
+            root_q23 = divide_round(root_q23 * least_q15, surround_q15)
+        corrected_root_q15[bin] = root_q23
+        sum_q46 += root_q23 * root_q23
+    length_q23 = root_q8(min(shift_round(sum_q46, 16), 1 << 31), tables.inverse_root_q29)
+    scale_q24 = divide_round(1 << 39, length_q23)
+    for bin in range(BINS):
+        corrected_root_q15[bin] = min(shift_round(corrected_root_q15[bin] * scale_q24, 24), ONE_Q15)
+
+
+@kernel
+def weigh_bins(view: Record, model_root_q15: Array, corrected_root_q15: Array, tables: Record) -> tuple[int, int]:
+    """Set each counted bin's weight, √(corrected / candidate). Returns ρ with the model and with the corrected one.
+
+    The total is below 2**28, so a weight is below 2**14.
+    """
+    histogram = view.histogram
+    total_root_q8 = root_q8(histogram.total_q15, tables.inverse_root_q29)
+    plain_q23 = corrected_q23 = 0
+    for bin in histogram.used_bins[: histogram.used]:
+        count_q15 = histogram.counts_q15[bin]
+        inverse_q40 = inverse_root_q40(count_q15, tables.inverse_root_q29)
+        count_root_q8 = shift_round(count_q15 * inverse_q40, 32)
+        plain_q23 += model_root_q15[bin] * count_root_q8
+        corrected_q23 += corrected_root_q15[bin] * count_root_q8
+        view.weights_q12[bin] = shift_round(shift_round(corrected_root_q15[bin] * inverse_q40, 20) * total_root_q8, 31)
+    return divide_round(plain_q23, total_root_q8), divide_round(corrected_q23, total_root_q8)
+
+
+@kernel
+def pull(view: Record) -> tuple[int, int, int]:
+    """The sum of the weights inside the ellipse, in Q12, and their moments in x and y, in Q28 half-sizes.
+
+    A row adds up fewer than 2**7 products of a 26-bit weight, a 12-bit rim and a 16-bit offset.
+    """
+    window, histogram = view.window, view.histogram
+    mass_q24 = moment_x_q28 = moment_y_q28 = 0
+    for j in range(window.y.count):
+        bins = window.bins[window.y.skip + j, window.x.skip :]
+        fall_q15 = ONE_Q15 - histogram.profile_y_q15[j]
+        row_q24 = row_moment_q40 = 0
+        for i in range(window.x.count):
+            weight_q24 = min(max(histogram.profile_x_q15[i] - fall_q15, 0), 1 << RIM_BITS) * view.weights_q12[bins[i]]
+            row_q24 += weight_q24
+            row_moment_q40 += weight_q24 * window.x.offsets_q16[i]
+        mass_q24 += row_q24
+        moment_x_q28 += shift_round(row_moment_q40, 12)
+        moment_y_q28 += shift_round(row_q24 * window.y.offsets_q16[j], 12)
+    return shift_round(mass_q24, 12), moment_x_q28, moment_y_q28

@@ -1,0 +1,46 @@
+"""Velocity, from the time between captures."""
+
+from edge_tracker.core.arithmetic import blend, clamp, divide_round, shift_round
+from edge_tracker.core.jit import kernel
+from edge_tracker.core.records import Place, Record, fixed
+from edge_tracker.core.target import FASTEST_Q16, moved, place_of
+from edge_tracker.frame import Planes
+
+SECOND_US = 1_000_000
+LONGEST_GAP_US = 60 * SECOND_US  # below 2**26, so that its product with a velocity fits
+VELOCITY_BLEND_Q15 = fixed(0.5, 15)
+
+
+@kernel
+def tick_us(target: Record, time_ns: int, period_ns: int) -> int:
+    """The time since the last frame. A frame whose time does not advance comes one period after it."""
+    elapsed_ns = time_ns - target.time_ns if time_ns > target.time_ns else period_ns
+    target.time_ns = time_ns
+    return clamp(divide_round(min(elapsed_ns, LONGEST_GAP_US * 1000), 1000), 1, LONGEST_GAP_US)
+
+
+@kernel
+def predicted(target: Record, elapsed_us: int, momentum_q15: int, planes: Planes) -> Place:
+    """The place after a share of the expected move, which is at most twice the box's size."""
+    place = place_of(target)
+    right_q16 = shift_round(divide_round(target.velocity_q16[0] * elapsed_us, SECOND_US) * momentum_q15, 15)
+    down_q16 = shift_round(divide_round(target.velocity_q16[1] * elapsed_us, SECOND_US) * momentum_q15, 15)
+    most_q16 = 2 * max(place[2], place[3])
+    return moved(place, clamp(right_q16, -most_q16, most_q16), clamp(down_q16, -most_q16, most_q16), planes)
+
+
+@kernel
+def move_to(target: Record, place: Place, elapsed_us: int) -> None:
+    """Take the place, and blend the move into the velocity."""
+    for axis in range(2):
+        speed_q16 = divide_round((place[axis] - target.centre_q16[axis]) * SECOND_US, elapsed_us)
+        speed_q16 = clamp(speed_q16, -FASTEST_Q16, FASTEST_Q16)
+        target.velocity_q16[axis] = blend(target.velocity_q16[axis], speed_q16, VELOCITY_BLEND_Q15)
+        target.centre_q16[axis], target.size_q16[axis] = place[axis], place[2 + axis]
+
+
+@kernel
+def rest_at(target: Record, place: Place) -> None:
+    """Take the place, with no velocity: a jump to a target found again is no motion."""
+    for axis in range(2):
+        target.centre_q16[axis], target.size_q16[axis], target.velocity_q16[axis] = place[axis], place[2 + axis], 0

@@ -1,0 +1,62 @@
+"""From each frame's confidence to `tracking`, `coasting` or `lost`, and what that means for the box."""
+
+import numpy as np
+
+from edge_tracker.core.jit import kernel
+from edge_tracker.core.motion import move_to, predicted, rest_at
+from edge_tracker.core.records import Place, Record, record_type
+from edge_tracker.core.target import COASTING, COUNTER_MASK, LOST, TRACKING, moved, place_of
+from edge_tracker.frame import Planes
+
+RULES = record_type(
+    faint_q15=np.int64,  # below this confidence there is no sign of the target
+    keep_q15=np.int64,  # to go on tracking
+    claim_q15=np.int64,  # to return to tracking
+    distant_q15=np.int64,  # for a place that the search found to become the candidate
+    patience=np.int64,  # frames with no sign that are coasted through
+    confirmations=np.int64,  # sightings in a row that end a loss
+    momentum_q15=np.int64,  # the share of the expected move that is made before looking
+)
+
+
+@kernel
+def expected_place(target: Record, rules: Record, elapsed_us: int, planes: Planes) -> Place:
+    """Where to look first."""
+    if target.state == LOST and target.sightings > 0:
+        centre_q16, size_q16 = target.candidate_centre_q16, target.candidate_size_q16
+        return moved((centre_q16[0], centre_q16[1], size_q16[0], size_q16[1]), 0, 0, planes)
+    return predicted(target, elapsed_us, rules.momentum_q15, planes)
+
+
+@kernel
+def judge(target: Record, rules: Record, confidence_q15: int) -> None:
+    """Set the state and its counters."""
+    target.confidence_q15 = confidence_q15
+    if target.state == LOST:
+        target.sightings = target.sightings + 1 if confidence_q15 >= rules.claim_q15 else 0
+        if target.sightings >= rules.confirmations:
+            target.state = TRACKING
+            target.missed = target.sightings = target.search_cursor = 0
+        return
+    target.missed = (target.missed + 1) & COUNTER_MASK if confidence_q15 < rules.faint_q15 else 0
+    if confidence_q15 >= (rules.keep_q15 if target.state == TRACKING else rules.claim_q15):
+        target.state = TRACKING
+    else:
+        target.state = LOST if target.missed > rules.patience else COASTING
+
+
+@kernel
+def conclude(target: Record, rules: Record, found: Place, confidence_q15: int, elapsed_us: int, planes: Planes) -> None:
+    """Judge the frame's best place. The box follows it, coasts on with no sign of the target, or is frozen if lost."""
+    was_lost = target.state == LOST
+    judge(target, rules, confidence_q15)
+    if target.state == LOST:
+        rest_at(target, moved(place_of(target), 0, 0, planes))
+        for axis in range(2):
+            target.candidate_centre_q16[axis], target.candidate_size_q16[axis] = found[axis], found[2 + axis]
+    elif was_lost:
+        rest_at(target, found)
+    else:
+        move_to(
+            target, predicted(target, elapsed_us, rules.momentum_q15, planes) if target.missed else found, elapsed_us
+        )

@@ -1,0 +1,58 @@
+"""Structured records, each of which carries a method's state, scratch space, tables or options as one argument."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+Record: TypeAlias = Any  # a NumPy structured scalar; fields are attributes, in Python as in kernels
+Array: TypeAlias = Any  # a fixed-size array within a record
+Place: TypeAlias = tuple[int, int, int, int]  # centre x, centre y, width and height in Q16 pixels
+
+
+class Field(NamedTuple):
+    """A part of a state. Kernels must be safe with any values from `low` to `high`; `restore` refuses all others."""
+
+    dtype: type
+    low: float
+    high: float
+    shape: tuple[int, ...] = ()
+
+
+Layout: TypeAlias = Mapping[str, "Field | Layout"]
+
+
+class Workspace(NamedTuple):
+    """The leading arguments of a method's `step`. Only `state` carries anything from one frame to the next."""
+
+    state: Record
+    scratch: Record
+    tables: Record
+    options: Record
+
+
+def record_type(**fields: Any) -> np.dtype:
+    """Each field is a type, another record type, or a `(type, shape)` pair."""
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+
+
+def state_type(layout: Layout) -> np.dtype:
+    return record_type(
+        **{
+            name: (part.dtype, part.shape) if isinstance(part, Field) else state_type(part)
+            for name, part in layout.items()
+        }
+    )
+
+
+def new_record(dtype: np.dtype, **values: Any) -> Record:
+    """Zero in every field that is not named."""
+    record = np.zeros(1, dtype)[0]
+    for name, value in values.items():
+        record[name] = value
+    return record
+
+
+def fixed(value: float, bits: int) -> int:
+    """A constant or setting as an integer with this many fraction bits. Not for use in kernels."""
+    return round(value * (1 << bits))

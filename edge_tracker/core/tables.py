@@ -1,0 +1,76 @@
+"""The precomputed tables. Floats build them, once; a test pins their checksum, so that all machines agree."""
+
+import functools
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge_tracker.core.records import Record, new_record, record_type
+
+Floats = NDArray[np.float64]
+
+# Scale space. Distances are in half-widths and half-heights of the box.
+SIGMA = 1 / 1.39  # the scale at which a disc that fills the box responds most
+SCALE_BASE = 1.1
+SCALE_LEVELS = 2  # on each side of the present scale
+VARIANCE_RATIO = 1.6
+CUT_OFF_SQUARED = 11  # three sigmas of the widest Gaussian
+RADIAL_BITS = 8  # a radial table has 2**8 entries for each unit of squared distance
+RADIAL_END = CUT_OFF_SQUARED << RADIAL_BITS  # the entry for all that lies beyond, which is 0
+
+_RADIAL = np.int16, RADIAL_END + 1
+TABLES = record_type(
+    inverse_root_q29=(np.int32, 1025),  # 1 / √(i / 1024), from entry 256 on
+    log2_q16=(np.int32, 257),  # log2(1 + i / 256)
+    epanechnikov_q15=(np.int32, 258),  # 1 - (i / 256)², and 0 beyond
+    gaussian_q14=_RADIAL,
+    dog_shift_q12=_RADIAL,  # the mean-shift kernel of the difference of Gaussians, summed over the scales
+    dog_shift_size_q12=_RADIAL,  # the same sum, of absolute values
+    dog_q15=_RADIAL,  # the difference of Gaussians, summed over the scales
+    dog_moment_q15=_RADIAL,  # the same sum, each term times its level
+)
+
+
+def new_tables() -> Record:
+    """A copy for one tracker."""
+    return new_record(TABLES, **_contents())
+
+
+@functools.cache
+def _contents() -> dict[str, NDArray[np.int64]]:
+    return {name: _rounded(name, values) for name, values in exact_tables().items()}
+
+
+def exact_tables() -> dict[str, Floats]:
+    """Each table in units of its last bit, before rounding."""
+    levels = np.arange(-SCALE_LEVELS, SCALE_LEVELS + 1)[:, None]
+    variance = (SIGMA * SCALE_BASE**levels) ** 2
+    narrow, wide = variance / VARIANCE_RATIO, variance * VARIANCE_RATIO
+    shift = (1 - (levels / SCALE_LEVELS) ** 2) * (_gaussian(narrow) / narrow - _gaussian(wide) / wide)
+    dog = _gaussian(narrow) - _gaussian(wide)
+    dog -= dog.mean(axis=1, keepdims=True)  # entries stand for rings of equal area, so this undoes the cut-off's bias
+    radial = {
+        "gaussian_q14": _gaussian(narrow[SCALE_LEVELS]) * 2**14,
+        "dog_shift_q12": shift.sum(axis=0) * 2**12,
+        "dog_shift_size_q12": np.abs(shift).sum(axis=0) * 2**12,
+        "dog_q15": dog.sum(axis=0) * 2**15 / len(levels),
+        "dog_moment_q15": (dog * levels).sum(axis=0) * 2**15 / len(levels),
+    }
+    return {
+        "inverse_root_q29": 2**29 / np.sqrt(np.maximum(np.arange(1025), 256) / 1024),
+        "log2_q16": 2**16 * np.log2(1 + np.arange(257) / 256),
+        "epanechnikov_q15": 2**15 * np.maximum(1 - (np.arange(258) / 256) ** 2, 0),
+        **{name: np.append(values, 0) for name, values in radial.items()},
+    }
+
+
+def _gaussian(variance: Floats) -> Floats:
+    """Of unit mass, at the middle of each ring."""
+    distance_squared = (np.arange(RADIAL_END) + 0.5) / 2**RADIAL_BITS
+    return np.exp(-distance_squared / (2 * variance)) / (2 * np.pi * variance)
+
+
+def _rounded(name: str, values: Floats) -> NDArray[np.int64]:
+    if name in ("dog_q15", "dog_moment_q15"):  # rounding the running sum keeps the whole sum at exactly zero
+        return np.diff(np.rint(np.cumsum(values)), prepend=0).astype(np.int64)
+    return np.rint(values).astype(np.int64)

@@ -1,0 +1,1 @@
+"""What lies between the public Tracker and the methods' integer and float code."""

@@ -1,0 +1,133 @@
+"""The public Tracker: it checks its input, owns the state, and reads no clock."""
+
+from collections.abc import Mapping, Sequence
+from itertools import compress
+from typing import Any, Self
+
+import numpy as np
+
+from edge_tracker.config.tracker import DEFAULT_METHOD, TrackerSettings
+from edge_tracker.core.target import LOST, NO_TIME
+from edge_tracker.engines.choosing import visible_box, weaknesses
+from edge_tracker.engines.engine import new_engine
+from edge_tracker.engines.methods import reference_module
+from edge_tracker.engines.snapshots import Snapshot, load_snapshot, take_snapshot
+from edge_tracker.errors import FrameError, SettingError, StorageError
+from edge_tracker.frame import Frame, Pixels
+from edge_tracker.track import State, Track, Verdict, Weakness
+
+WEIGHT_IMAGE_SIDE = 160
+ANY_SIZE = 0, 0
+MODEL_OPTIONS = "feature", "gradient_step"  # these change what a snapshot's histograms mean
+
+
+class Tracker:
+    """Follows one target. The options are the fields of `TrackerSettings`."""
+
+    def __init__(self, method: str = DEFAULT_METHOD, **options: Any) -> None:
+        self.settings = TrackerSettings.from_keywords(method, options)
+        self.engine = new_engine(self.settings)
+        self._frame_size: tuple[int, ...] | None = None  # a copy of the state's, which is slow to read; None at first
+
+    @classmethod
+    def from_settings(cls, settings: TrackerSettings) -> Self:
+        return cls(**{name: getattr(settings, name) for name in settings.__struct_fields__})
+
+    def init(self, image: Frame | Pixels, box: Sequence[float]) -> Track:
+        """Learn the target in the box `(x, y, w, h)`, in place of any earlier one. The box is cut to the frame."""
+        frame = _as_frame(image)
+        visible, time_ns = visible_box(box, frame), _time_of(frame)
+        self.engine = new_engine(self.settings)
+        target = self.engine.state.target
+        target.time_ns = time_ns
+        target.frame_size = self._frame_size = frame.width, frame.height
+        target.weaknesses = weaknesses(visible, self.engine.start(frame, visible))
+        return Track(visible, State.TRACKING, 1.0, (0.0, 0.0))
+
+    def update(self, image: Frame | Pixels) -> Track:
+        """Find the target in the next frame."""
+        frame = _as_frame(image)
+        time_ns = _time_of(frame)
+        if frame.planes[1:3] != self._frame_size:
+            self._accept_size(frame)
+        return self.engine.step(frame, time_ns)
+
+    @property
+    def verdict(self) -> Verdict:
+        """How well the target was likely to track when it was chosen."""
+        self._require_target()
+        return Verdict(tuple(compress(Weakness, self.engine.state.target.weaknesses)))
+
+    def snapshot(self) -> Snapshot:
+        """Copies of all that affects the next frame. A name ending in _qN has N fraction bits."""
+        self._require_target()
+        return {"kind": self._kind(), **take_snapshot(self.engine.layout, self.engine.state)}
+
+    def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
+        """Go on from a snapshot, with the same bits. One that is refused leaves the tracker as it was."""
+        if not isinstance(snapshot, Mapping):
+            raise StorageError(f"a snapshot must be a dictionary of arrays, not {type(snapshot).__name__}")
+        parts = dict(snapshot)
+        if not np.array_equal(parts.pop("kind", ()), self._kind()):
+            wanted = self._kind().tobytes().decode()
+            raise StorageError(f"the snapshot was not made with this tracker's method and features ({wanted})")
+        load_snapshot(self.engine.layout, self.engine.state, parts)
+        self._frame_size = tuple(self.engine.state.target.frame_size.tolist())
+
+    def resume(self) -> None:
+        """The next frame does not follow the last: search it, whatever its size, from where the target last was."""
+        self._require_target()
+        target = self.engine.state.target
+        target.state, target.time_ns = LOST, NO_TIME
+        target.missed = target.sightings = target.search_cursor = 0
+        target.frame_size = self._frame_size = ANY_SIZE
+        self.engine.stop()
+
+    def weight_image(self, image: Frame | Pixels) -> Pixels:
+        """A small grey picture of the whole frame, bright where it looks like the target."""
+        self._require_target()
+        frame = _as_frame(image)
+        stride = -(-max(frame.width, frame.height) // WEIGHT_IMAGE_SIDE)
+        columns, rows = (np.arange(min(stride, side) // 2, side, stride) for side in (frame.width, frame.height))
+        reference = reference_module(self.settings.method)
+        weights = reference.pixel_weights(self.engine.float_state(), self.engine.options, frame, columns, rows)
+        return np.rint(255 * weights).astype(np.uint8)
+
+    def histograms(self) -> dict[str, np.ndarray]:
+        """The model's histograms, each as shares that sum to 1."""
+        self._require_target()
+        return reference_module(self.settings.method).histograms(self.engine.float_state(), self.engine.options)
+
+    def _kind(self) -> np.ndarray:
+        options = self.engine.options
+        words = [self.settings.method, *(f"{name}={options[name]}" for name in MODEL_OPTIONS if name in options)]
+        return np.array(list(" ".join(words).encode()), np.uint8)
+
+    def _require_target(self) -> None:
+        if self._frame_size is None:
+            raise SettingError("the tracker has no target: call init or restore first")
+
+    def _accept_size(self, frame: Frame) -> None:
+        self._require_target()
+        if self._frame_size != ANY_SIZE:
+            width, height = self.engine.state.target.frame_size
+            raise FrameError(f"the frame size changed from {width}x{height} to {frame.width}x{frame.height}")
+        self.engine.state.target.frame_size = self._frame_size = frame.width, frame.height
+
+
+def warm_up(settings: TrackerSettings) -> None:
+    """Compile the method's kernels, or load them, so that the first real frame does not wait."""
+    tracker, image = Tracker.from_settings(settings), np.zeros((32, 32), np.uint8)
+    tracker.init(image, (8, 8, 16, 16))
+    tracker.update(image)
+
+
+def _as_frame(image: Frame | Pixels) -> Frame:
+    return image if isinstance(image, Frame) else Frame.from_image(image)
+
+
+def _time_of(frame: Frame) -> int:
+    time_ns = frame.time_ns
+    if not isinstance(time_ns, (int, np.integer)) or not -NO_TIME <= time_ns <= NO_TIME:
+        raise FrameError(f"a frame's time_ns must be a whole number of at most 63 bits, not {time_ns!r}")
+    return int(time_ns)
