@@ -36,11 +36,11 @@ def move_to(target: Record, place: Place, elapsed_us: int) -> None:
         speed_q16 = divide_round((place[axis] - target.centre_q16[axis]) * SECOND_US, elapsed_us)
         speed_q16 = clamp(speed_q16, -FASTEST_Q16, FASTEST_Q16)
         target.velocity_q16[axis] = blend(target.velocity_q16[axis], speed_q16, VELOCITY_BLEND_Q15)
-        target.centre_q16[axis], target.size_q16[axis] = place[axis], place[2 + axis]
+        target.centre_q16[axis], target.sides_q16[axis] = place[axis], place[2 + axis]
 
 
 @kernel
 def rest_at(target: Record, place: Place) -> None:
     """Take the place, with no velocity: a jump to a target found again is no motion."""
     for axis in range(2):
-        target.centre_q16[axis], target.size_q16[axis], target.velocity_q16[axis] = place[axis], place[2 + axis], 0
+        target.centre_q16[axis], target.sides_q16[axis], target.velocity_q16[axis] = place[axis], place[2 + axis], 0

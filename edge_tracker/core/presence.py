@@ -23,7 +23,7 @@ RULES = record_type(
 def expected_place(target: Record, rules: Record, elapsed_us: int, planes: Planes) -> Place:
     """Where to look first."""
     if target.state == LOST and target.sightings > 0:
-        centre_q16, size_q16 = target.candidate_centre_q16, target.candidate_size_q16
+        centre_q16, size_q16 = target.candidate_centre_q16, target.candidate_sides_q16
         return moved((centre_q16[0], centre_q16[1], size_q16[0], size_q16[1]), 0, 0, planes)
     return predicted(target, elapsed_us, rules.momentum_q15, planes)
 
@@ -53,7 +53,7 @@ def conclude(target: Record, rules: Record, found: Place, confidence_q15: int, e
     if target.state == LOST:
         rest_at(target, moved(place_of(target), 0, 0, planes))
         for axis in range(2):
-            target.candidate_centre_q16[axis], target.candidate_size_q16[axis] = found[axis], found[2 + axis]
+            target.candidate_centre_q16[axis], target.candidate_sides_q16[axis] = found[axis], found[2 + axis]
     elif was_lost:
         rest_at(target, found)
     else:

@@ -19,14 +19,14 @@ _SIZE = Field(np.int64, (SMALLEST_BOX << 16) - 1, (LARGEST_SIDE << 16) + ONE_Q16
 _COUNTER = Field(np.int64, 0, COUNTER_MASK)
 TARGET: Layout = {
     "centre_q16": _CENTRE,
-    "size_q16": _SIZE,
+    "sides_q16": _SIZE,
     "velocity_q16": Field(np.int64, -FASTEST_Q16, FASTEST_Q16, (2,)),  # pixels a second
     "confidence_q15": Field(np.int64, 0, ONE_Q15),
     "state": Field(np.int64, TRACKING, LOST),
     "missed": _COUNTER,  # frames in a row with no sign of the target
     "sightings": _COUNTER,  # frames in a row in which a lost target's candidate was seen
     "candidate_centre_q16": _CENTRE,
-    "candidate_size_q16": _SIZE,
+    "candidate_sides_q16": _SIZE,
     "search_cursor": _COUNTER,  # frames searched since the loss
     "time_ns": Field(np.int64, -NO_TIME - 1, NO_TIME),
     "frame_size": Field(np.int64, 0, LARGEST_SIDE, (2,)),  # 0 accepts any
@@ -38,7 +38,7 @@ Report = tuple[int, int, int, int, int, int, int, int]
 
 @kernel
 def place_of(target: Record) -> Place:
-    return target.centre_q16[0], target.centre_q16[1], target.size_q16[0], target.size_q16[1]
+    return target.centre_q16[0], target.centre_q16[1], target.sides_q16[0], target.sides_q16[1]
 
 
 @kernel

@@ -45,7 +45,7 @@ class IntegerEngine(Engine):
     def start(self, frame: Frame, box: Box) -> Survey:
         target = self.state.target
         target.centre_q16 = target.candidate_centre_q16 = [fixed(value, 16) for value in box.centre]
-        target.size_q16 = target.candidate_size_q16 = [fixed(value, 16) for value in box[2:]]
+        target.sides_q16 = target.candidate_sides_q16 = [fixed(value, 16) for value in box[2:]]
         target.confidence_q15 = ONE_Q15
         likeness_q15, look_alikes = self.core.start(self.workspace, frame.planes)
         return likeness_q15 / ONE_Q15, [(x / ONE_Q16, y / ONE_Q16) for x, y, _, _ in look_alikes]
@@ -73,7 +73,7 @@ class FloatEngine(Engine):
     def start(self, frame: Frame, box: Box) -> Survey:
         target = self.state.target
         target.centre = target.candidate_centre = box.centre
-        target.size = target.candidate_size = box[2:]
+        target.sides = target.candidate_sides = box[2:]
         target.confidence = 1
         likeness, look_alikes = self.reference.start(self.state, self.options, frame)
         return likeness, [tuple(place.centre) for place in look_alikes]
@@ -81,7 +81,7 @@ class FloatEngine(Engine):
     def step(self, frame: Frame, time_ns: int) -> Track:
         self.reference.step(self.state, self.options, frame, time_ns)
         target = self.state.target
-        box = Box(*(target.centre - target.size / 2).tolist(), *target.size.tolist())
+        box = Box(*(target.centre - target.sides / 2).tolist(), *target.sides.tolist())
         return Track(box, STATES[target.state], float(target.confidence), tuple(target.velocity.tolist()))
 
     def float_state(self) -> Record:

@@ -1,0 +1,48 @@
+"""What the two published methods know of a target: the histograms of it and of its surround, in one feature."""
+
+import numpy as np
+
+from edge_tracker.frame import Frame
+from edge_tracker.reference.histograms import blended, normalised, similarity, surround_shares, target_shares
+from edge_tracker.reference.sampling import choose_lattice, cover
+from edge_tracker.reference.target import Floats, Place, Record
+
+SAMPLES = 32  # at most, across the box
+SURROUND_SAMPLES = 16
+SURROUND_REACH = 2
+RARE_SHARE = 1e-4
+
+
+def model(appearance: Record) -> Floats:
+    return appearance.model_root**2
+
+
+def surround(appearance: Record) -> Floats:
+    return appearance.surround_root**2
+
+
+def learn(appearance: Record, frame: Frame, feature: int, place: Place, share: float) -> None:
+    """Blend the place's histogram into the model, and take its surround anew."""
+    inside = target_shares(cover(choose_lattice(feature, place, SAMPLES), frame, place, 1))
+    outside = surround_shares(cover(choose_lattice(feature, place, SURROUND_SAMPLES), frame, place, SURROUND_REACH))
+    appearance.model_root = np.sqrt(blended(model(appearance), inside, share))
+    appearance.surround_root = np.sqrt(blended(surround(appearance), outside, 1))
+
+
+def likeness(appearance: Record) -> float:
+    """ρ of the target and its surround."""
+    return similarity(model(appearance), surround(appearance))
+
+
+def confidence(rho: float, chance: float) -> float:
+    """How far ρ has come from what the surround would score, towards 1."""
+    return min(max((rho - chance) / (1 - chance), 0), 1)
+
+
+def likelihoods(appearance: Record) -> Floats:
+    """target / (target + surround) for each bin."""
+    return model(appearance) / (model(appearance) + surround(appearance) + RARE_SHARE)
+
+
+def shares(name: str, appearance: Record, bins: int) -> dict[str, Floats]:
+    return {name: normalised(model(appearance)[:bins]), f"{name} surround": normalised(surround(appearance)[:bins])}

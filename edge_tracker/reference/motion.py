@@ -1,0 +1,34 @@
+"""Velocity, from the time between captures."""
+
+import numpy as np
+
+from edge_tracker.frame import Frame
+from edge_tracker.reference.target import Place, Record, moved, place_of
+
+SHORTEST_GAP_S, LONGEST_GAP_S = 1e-6, 60
+FASTEST = 2**20  # pixels a second
+VELOCITY_BLEND = 0.5
+
+
+def tick_s(target: Record, time_ns: int, frame_rate: float) -> float:
+    """The time since the last frame. A frame whose time does not advance comes one period after it."""
+    elapsed_s = (time_ns - int(target.time_ns)) / 1e9
+    target.time_ns = time_ns
+    return min(max(elapsed_s if elapsed_s > 0 else 1 / frame_rate, SHORTEST_GAP_S), LONGEST_GAP_S)
+
+
+def predicted(target: Record, elapsed_s: float, momentum: float, frame: Frame) -> Place:
+    """The place after a share of the expected move, which is at most twice the box's size."""
+    most = 2 * target.sides.max()
+    return moved(place_of(target), np.clip(momentum * target.velocity * elapsed_s, -most, most), frame)
+
+
+def move_to(target: Record, place: Place, elapsed_s: float) -> None:
+    speed = np.clip((place.centre - target.centre) / elapsed_s, -FASTEST, FASTEST)
+    target.velocity += VELOCITY_BLEND * (speed - target.velocity)
+    target.centre, target.sides = place
+
+
+def rest_at(target: Record, place: Place) -> None:
+    target.centre, target.sides = place
+    target.velocity = 0

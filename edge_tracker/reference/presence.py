@@ -1,0 +1,51 @@
+"""From each frame's confidence to `tracking`, `coasting` or `lost`, and what that means for the box."""
+
+from typing import NamedTuple
+
+from edge_tracker.frame import Frame
+from edge_tracker.reference.motion import move_to, predicted, rest_at
+from edge_tracker.reference.target import COASTING, COUNTER_PERIOD, LOST, TRACKING, Place, Record, moved, place_of
+
+
+class Rules(NamedTuple):
+    faint: float  # below this confidence there is no sign of the target
+    keep: float  # to go on tracking
+    claim: float  # to return to tracking
+    distant: float  # for a place that the search found to become the candidate
+    patience: int  # frames with no sign that are coasted through
+    confirmations: int  # sightings in a row that end a loss
+    momentum: float  # the share of the expected move that is made before looking
+
+
+def expected_place(target: Record, rules: Rules, elapsed_s: float, frame: Frame) -> Place:
+    """Where to look first."""
+    if target.state == LOST and target.sightings > 0:
+        return moved(Place(target.candidate_centre, target.candidate_sides.copy()), 0, frame)
+    return predicted(target, elapsed_s, rules.momentum, frame)
+
+
+def judge(target: Record, rules: Rules, confidence: float) -> None:
+    """Set the state and its counters."""
+    target.confidence = confidence
+    if target.state == LOST:
+        target.sightings = target.sightings + 1 if confidence >= rules.claim else 0
+        if target.sightings >= rules.confirmations:
+            target.state = TRACKING
+            target.missed = target.sightings = target.search_cursor = 0
+    else:
+        target.missed = (target.missed + 1) % COUNTER_PERIOD if confidence < rules.faint else 0
+        seen = confidence >= (rules.keep if target.state == TRACKING else rules.claim)
+        target.state = TRACKING if seen else LOST if target.missed > rules.patience else COASTING
+
+
+def conclude(target: Record, rules: Rules, found: Place, confidence: float, elapsed_s: float, frame: Frame) -> None:
+    """Judge the frame's best place. The box follows it, coasts on with no sign of the target, or is frozen if lost."""
+    was_lost = target.state == LOST
+    judge(target, rules, confidence)
+    if target.state == LOST:
+        rest_at(target, moved(place_of(target), 0, frame))
+        target.candidate_centre, target.candidate_sides = found
+    elif was_lost:
+        rest_at(target, found)
+    else:
+        move_to(target, predicted(target, elapsed_s, rules.momentum, frame) if target.missed else found, elapsed_s)

@@ -1,0 +1,55 @@
+"""Mean shift in position and along scale (Collins), on weights that may be negative."""
+
+import numpy as np
+
+from edge_tracker.reference.sampling import Window
+from edge_tracker.reference.target import Floats
+
+SIGMA = 1 / 1.39  # in half-sizes: the scale at which a disc that fills the box responds most
+SCALE_BASE = 1.1
+LEVELS = np.arange(-2, 3)[:, None, None]
+NARROW = (SIGMA * SCALE_BASE**LEVELS) ** 2 / 1.6  # the variances of each level's two Gaussians
+WIDE = (SIGMA * SCALE_BASE**LEVELS) ** 2 * 1.6
+REACH = 11**0.5  # three sigmas of the widest
+FLOOR = 1e-3  # no bin's share counts as less
+MOST_WEIGHT = 4
+SCALE_GAIN = 8
+
+
+def log_ratios(model: Floats, other: Floats, signed: bool) -> Floats:
+    ratios = np.log2(np.maximum(model, FLOOR) / np.maximum(other, FLOOR))
+    return np.clip(ratios, -MOST_WEIGHT if signed else 0, MOST_WEIGHT)
+
+
+def gaussian(distance_squared: Floats, variance: Floats | float) -> Floats:
+    """Of unit mass, before it is cut off."""
+    return np.exp(-distance_squared / (2 * variance)) / (2 * np.pi * variance) * (distance_squared < REACH**2)
+
+
+def shift_kernels(distance_squared: Floats) -> Floats:
+    """H_s(s)·K_x(x, s) for each level s."""
+    spatial = gaussian(distance_squared, NARROW) / NARROW - gaussian(distance_squared, WIDE) / WIDE
+    return (1 - (LEVELS / LEVELS.max()) ** 2) * spatial
+
+
+def blob_kernels(distance_squared: Floats) -> Floats:
+    """H_x(x, s) for each level s, less the constant that makes it sum to zero within the reach."""
+    mass_left = np.exp(-(REACH**2) / (2 * WIDE)) - np.exp(-(REACH**2) / (2 * NARROW))
+    constant = mass_left / (np.pi * REACH**2) * (distance_squared < REACH**2)
+    return gaussian(distance_squared, NARROW) - gaussian(distance_squared, WIDE) - constant
+
+
+def position_step(window: Window, weights: Floats, full_kernel: bool) -> Floats:
+    """Σ K·w·offset / Σ |K·w|, in half-sizes."""
+    distance_squared = window.distance_squared
+    kernels = shift_kernels(distance_squared) if full_kernel else gaussian(distance_squared, SIGMA**2 / 1.6)
+    pulls = kernels * weights[window.bins]
+    return window.moment(pulls) / (abs(pulls).sum() or 1)
+
+
+def scale_step(window: Window, weights: Floats) -> float:
+    """The mean level under the responses, times the gain: at most one level, and 0 where no blob responds."""
+    responses = blob_kernels(window.distance_squared) * weights[window.bins]
+    if responses.sum() <= 0:
+        return 0
+    return float(np.clip(SCALE_GAIN * (responses * LEVELS).sum() / responses.sum(), -1, 1))
