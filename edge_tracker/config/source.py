@@ -12,6 +12,8 @@ DEFAULT_FRAME_RATE = 30.0
 Flip = Literal["none", "horizontal", "vertical", "both"]
 Side = Annotated[int, Meta(ge=64, le=LARGEST_SIDE)]
 Angle = Annotated[float, Meta(gt=0, lt=180)]
+# Not tuple[Angle, Angle]: in a union with a bounded number, that crashes msgspec 0.23.
+AnglePair = Annotated[tuple[Angle, ...], Meta(min_length=2, max_length=2)]
 Gain = Annotated[float, Meta(gt=0, le=32)]
 
 
@@ -25,7 +27,7 @@ class SourceSettings(Section, frozen=True):
     """Asked of a camera. The Pi camera's default is 640 wide, in the sensor's own shape."""
     flip: Flip = "none"
     """`both` is for a camera that is mounted upside down."""
-    field_of_view_deg: Angle | tuple[Angle, Angle] | None = None
+    field_of_view_deg: Angle | AnglePair | None = None
     """The lens's angle across, or across and down."""
 
     # The Pi camera only.

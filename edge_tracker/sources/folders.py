@@ -14,6 +14,8 @@ from edge_tracker.storage.ground_truth import read_ground_truth
 log = logging.getLogger(__name__)
 
 _IMAGE_SUBFOLDERS = ("img", "color")
+# Images and rows. This one sequence is annotated from its frame 300, and nothing in its folder says so.
+_OTB_DAVID = (770, 471)
 _TRUTH_NAME = re.compile(r"ground_?truth(_rect)?(\.\d+)?\.(txt|csv)", re.IGNORECASE)
 
 
@@ -27,6 +29,8 @@ def open_folder(folder: Path, frame_rate: float | None = None) -> Source:
         raise SourceError(f"{folder} holds {len(files)} videos: name one of them, such as {files[0]}")
     truth_file = _truth_file(folder)
     truth = read_ground_truth(truth_file) if truth_file else None
+    if truth and (len(files), len(truth)) == _OTB_DAVID and folder.resolve().name.lower() == "david":
+        files = files[-len(truth) :]
     source = VideoSource(files[0], frame_rate) if is_video else ImageSource(files, frame_rate)
     source.name, source.truth = str(folder), truth
     if truth and source.frame_count and len(truth) != source.frame_count:
@@ -43,11 +47,11 @@ def list_clips(folder: Path) -> list[Path]:
     files = _frame_files(folder)
     if files and _truth_file(folder, quiet=True):
         return [folder]
-    annotated = [clip for clip in _clips_within(folder) if _truth_file(clip, quiet=True)]
-    videos = _files(folder, VIDEO_SUFFIXES)
-    if files and not annotated and len(videos) < 2:
+    clips, videos = _clips_within(folder), _files(folder, VIDEO_SUFFIXES)
+    has_images = bool(files) and files[0] not in videos
+    if has_images and not any(_truth_file(clip, quiet=True) for clip in clips):
         return [folder]
-    return sorted(_clips_within(folder) + videos, key=natural_key)
+    return sorted(clips + videos, key=natural_key)
 
 
 def natural_key(path: Path) -> tuple[list[str | int], str]:

@@ -34,6 +34,7 @@ class LiveSource(Source):
         self._changed = threading.Condition()
         self._newest: tuple[Capture, Place] | None = None
         self._lent: Capture | None = None
+        self._first_number: int | None = None
         self._failure: SourceError | None = None
         self._closing = threading.Event()
         self._heard_from_thread = time.monotonic()
@@ -51,7 +52,9 @@ class LiveSource(Source):
             (self._lent, place), self._newest = self._newest, None
             self.clock_offset_ns, self.field_of_view_deg = place.clock_offset_ns, self._camera.field_of_view_deg
             self.frame_rate = 1e9 / self._timeline.period_ns
-            return Frame(self._lent.planes, place.number, place.time_ns)
+            if self._first_number is None:
+                self._first_number = place.number
+            return Frame(self._lent.planes, place.number - self._first_number, place.time_ns)
 
     def close(self) -> None:
         self._closing.set()

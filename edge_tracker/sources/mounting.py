@@ -41,8 +41,8 @@ def mirrored_axes(flip: Flip) -> tuple[bool, bool]:
     return flip in ("horizontal", "both"), flip in ("vertical", "both")
 
 
-def both_angles(angles: float | tuple[float, float], width: int, height: int) -> tuple[float, float]:
-    return angles if isinstance(angles, tuple) else (angles, narrowed(angles, height / width))
+def both_angles(angles: float | tuple[float, ...], width: int, height: int) -> tuple[float, float]:
+    return (angles[0], angles[1]) if isinstance(angles, tuple) else (angles, narrowed(angles, height / width))
 
 
 def narrowed(angle_deg: float, share: float) -> float:

@@ -10,9 +10,12 @@ if TYPE_CHECKING:
 DECODER_THREADS = 2
 
 
+# Set at import, because OpenCV reads it only once: at its first reader or writer, whoever opens that.
+os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
+
+
 def silence_opencv() -> None:
     """OpenCV and FFmpeg write straight to the terminal, and quote URLs with their passwords."""
-    os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
     import cv2
 
     # OpenCV moved this function between the versions that we support.

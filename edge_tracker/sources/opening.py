@@ -11,6 +11,7 @@ from edge_tracker.sources.live import LiveSource
 from edge_tracker.sources.mounting import MountedSource
 from edge_tracker.sources.paced import PacedSource
 from edge_tracker.sources.picamera import PICAMERA, PiCamera
+from edge_tracker.sources.recording import RecordingSource, is_recording
 from edge_tracker.sources.source import Source
 from edge_tracker.sources.stream import StreamCamera, is_url
 from edge_tracker.sources.usb import UsbCamera, is_video_device
@@ -54,6 +55,8 @@ def _open_path(path: Path, settings: SourceSettings) -> Source:
         raise SourceError(f"no such file or folder: {hide_passwords(str(path))} (a source is {KINDS})") from None
     except OSError as error:
         raise SourceError(f"cannot read {hide_passwords(str(path))}: {error.strerror}") from None
+    if is_recording(path):
+        return RecordingSource(path)
     if path.is_dir():
         return open_folder(path, settings.frame_rate)
     return VideoSource(path, settings.frame_rate)

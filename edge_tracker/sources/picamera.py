@@ -115,7 +115,7 @@ class PiCamera(Camera):
         controls = self._exposure.starting_controls(camera.camera_controls.keys())
         if "FrameDurationLimits" in camera.camera_controls:
             controls["FrameDurationLimits"] = (round(1e6 / (settings.frame_rate or DEFAULT_FRAME_RATE)),) * 2
-        across, down = mirrored_axes(settings.flip)
+        across, down = mirrored_axes(settings.flip if mode else "none")
         camera.configure(
             camera.create_video_configuration(
                 main={"format": "YUV420", "size": settings.size or (size_in_shape_of(mode) if mode else DEFAULT_SIZE)},
@@ -134,7 +134,8 @@ class PiCamera(Camera):
             raise SourceError(f"camera {settings.camera} gives no YUV420: name a USB camera as /dev/video0 instead")
         self._size = granted["main"]["size"]
         self._sensor_size = whole_sensor(modes) if modes else self._size
-        self._flips_in_software = (granted["transform"].hflip, granted["transform"].vflip) != (across, down)
+        sensor_flips = granted["transform"].hflip, granted["transform"].vflip
+        self._flips_in_software = sensor_flips != mirrored_axes(settings.flip)
 
     def _follow(self, metadata: dict[str, Any]) -> None:
         if self._is_first_frame:

@@ -54,7 +54,7 @@ def _read_text(path: Path) -> str:
 
 def _split(line: str) -> list[str]:
     """A comma separates fields, unless something else does and it stands between digits: then it is a decimal point."""
-    line = line.strip().lower().replace('"', "").strip("[]()")
+    line = re.sub(r'"(-?\d+),(\d+)"', r"\1.\2", line).replace('"', "").strip().lower().strip("[]()")
     fields = re.split(r"\s*[;|\t]\s*| +", line)
     if len(fields) >= 4 and not any(field.startswith(",") or field.endswith(",") for field in fields):
         fields = [field.replace(",", ".") for field in fields]
@@ -101,8 +101,8 @@ def _to_box(numbers: list[float], origin: int) -> Box | None:
 
 
 def _upright_box(xs: list[float], ys: list[float]) -> Box:
-    """The box with the polygon's centre and area, in the shape of its bounds."""
+    """The box with a turned rectangle's centre and area, in the shape of its bounds."""
     width, height = max(xs) - min(xs), max(ys) - min(ys)
-    area = abs((xs[2] - xs[0]) * (ys[3] - ys[1]) - (xs[3] - xs[1]) * (ys[2] - ys[0])) / 2
+    area = math.hypot(xs[1] - xs[0], ys[1] - ys[0]) * math.hypot(xs[2] - xs[1], ys[2] - ys[1])
     scale = math.sqrt(area / (width * height)) if width * height else 0
     return Box((sum(xs) / 2 - scale * width) / 2, (sum(ys) / 2 - scale * height) / 2, scale * width, scale * height)
