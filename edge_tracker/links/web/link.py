@@ -57,5 +57,5 @@ class WebLink(Link):
 
     def close(self, deadline: float) -> None:
         if self._server:
-            self._feed.phase = Phase.STOPPED
+            self._feed.phase = Phase.ENDED if self._service.source_ended else Phase.STOPPED
             self._server.close(deadline)
