@@ -53,6 +53,11 @@ class Scene(Part, frozen=True, dict=True):
     def replace(self, **changes: Any) -> Self:
         return msgspec.structs.replace(self, **changes)
 
+    @property
+    def frames_kept(self) -> int:
+        """The number of frames that the camera does not drop."""
+        return self.frame_count - (self.frame_count // self.camera.drop_every if self.camera.drop_every else 0)
+
     def is_dropped(self, index: int) -> bool:
         return self.camera.drop_every is not None and (index + 1) % self.camera.drop_every == 0
 

@@ -1,7 +1,7 @@
 """A simulated scene as a source."""
 
 from collections.abc import Sequence
-from typing import cast, overload
+from typing import overload
 
 from edge_tracker.frame import Frame
 from edge_tracker.simulator import Scene, load_scene
@@ -23,11 +23,9 @@ class SceneSource(Source):
             self.scene = load_scene(given.removesuffix(LOOP_SUFFIX))
         self.name = PREFIX + given
         self.frame_rate = self.scene.frame_rate
-        self.truth = cast(list[Box | None], SceneBoxes(self.scene))
+        self.truth = SceneBoxes(self.scene)
         self._loops = given.endswith(LOOP_SUFFIX)
-        if not self._loops:
-            count, drop_every = self.scene.frame_count, self.scene.camera.drop_every
-            self.frame_count = count - (count // drop_every if drop_every else 0)
+        self.frame_count = None if self._loops else self.scene.frames_kept
         self._next_index = 0
 
     def read(self, timeout_s: float) -> Frame:

@@ -1,6 +1,6 @@
 """How well a run of a tracker agrees with the ground truth."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from edge_tracker.track import Box
+from edge_tracker.track import Box, State, Track
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -63,6 +63,10 @@ class Run:
     @classmethod
     def of(cls, boxes: Iterable[Box], tracking: Iterable[bool], truth: Iterable[Box | None]) -> Self:
         return cls(box_array(boxes), np.fromiter(tracking, bool), box_array(truth))
+
+    @classmethod
+    def of_tracks(cls, tracks: Sequence[Track], truth: Iterable[Box | None]) -> Self:
+        return cls.of((track.box for track in tracks), (track.state == State.TRACKING for track in tracks), truth)
 
     @cached_property
     def overlaps(self) -> Floats:
