@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from edge_tracker.frame import Planes
 
+BUSY = "busy in another program"
+
 
 class CameraFault(Exception):
     """Something that opening the camera again may mend. The message names the cause."""

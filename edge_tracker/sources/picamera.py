@@ -11,7 +11,7 @@ import numpy as np
 from edge_tracker.config.source import DEFAULT_FRAME_RATE, SourceSettings
 from edge_tracker.errors import SourceError
 from edge_tracker.frame import Frame, Pixels
-from edge_tracker.sources.camera import Camera, CameraFault, Capture
+from edge_tracker.sources.camera import BUSY, Camera, CameraFault, Capture
 from edge_tracker.sources.exposure import Exposure
 from edge_tracker.sources.mounting import flipped, mirrored_axes
 from edge_tracker.sources.sensor_modes import DEFAULT_SIZE, choose_mode, field_of_view, size_in_shape_of, whole_sensor
@@ -162,5 +162,5 @@ def _reason(error: BaseException) -> str:
     while error.__cause__ is not None:
         error = error.__cause__
     if "busy" in str(error).lower() or "acquire" in str(error).lower():
-        return "the camera is busy in another program, such as the edge-tracker service or rpicam-vid"
+        return f"the camera is {BUSY}, such as the edge-tracker service or rpicam-vid"
     return f"the camera will not open: {error}"

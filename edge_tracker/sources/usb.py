@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from edge_tracker.config.source import SourceSettings
 from edge_tracker.frame import Frame
-from edge_tracker.sources.camera import Camera, CameraFault, Capture
+from edge_tracker.sources.camera import BUSY, Camera, CameraFault, Capture
 from edge_tracker.sources.opencv import silence_opencv
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class UsbCamera(Camera):
             _check_access(Path(self.name))
             self._device = cv2.VideoCapture(self.name, cv2.CAP_V4L2)
         if not self._device.isOpened():
-            raise CameraFault("it will not open: it is busy in another program, or it is not a camera")
+            raise CameraFault(f"it will not open: it is {BUSY}, or it is not a camera")
         self._ask_for_format(self._device)
 
     def capture(self) -> Capture:
@@ -51,7 +51,7 @@ class UsbCamera(Camera):
         if not captured and self._has_given_frames:
             raise CameraFault("the frames have stopped: check the cable and the power supply")
         if not captured:
-            raise CameraFault("it gives no frames: it is busy in another program, or cannot give this size")
+            raise CameraFault(f"it gives no frames: it is {BUSY}, or cannot give this size")
         self._has_given_frames = True
         stamp_ns = round(self._device.get(cv2.CAP_PROP_POS_MSEC) * 1e6)
         return Capture(Frame.from_image(image).planes, stamp_ns if stamp_ns > 0 else None)  # type: ignore[arg-type]
