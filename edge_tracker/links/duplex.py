@@ -67,7 +67,7 @@ class DuplexLink(Link):
         """The cause of a fault and its fix, for the user."""
 
     @abstractmethod
-    def _accept(self, step: Step) -> None:
+    def _accept(self, step: Step, now: float) -> None:
         """Put a step's records in the outbox."""
 
     @abstractmethod
@@ -96,18 +96,20 @@ class DuplexLink(Link):
 
     def publish(self, step: Step) -> None:
         with self._lock:
-            self._accept(step)
+            now = time.monotonic()
+            self._accept(step, now)
             if step.events:
                 self._outbox.put_events(step.events)
-            self._send_or_delegate()
+            self._send_or_delegate(now)
             if not self._live:
                 self._wait_until_sent()
 
     def preview(self, frame: Frame) -> None:
         with self._lock:
-            self._accept(Step(frame, [Record(frame.index, 0.0, None, State.IDLE)], captured_ns=time.monotonic_ns()))
+            idle = Step(frame, [Record(frame.index, 0.0, None, State.IDLE)], captured_ns=time.monotonic_ns())
+            self._accept(idle, time.monotonic())
             self._outbox.records.clear()
-            self._send_or_delegate()
+            self._send_or_delegate(time.monotonic())
 
     def health(self) -> Health:
         problem, stalled_since = self._problem, self._stalled_since
@@ -144,12 +146,11 @@ class DuplexLink(Link):
     def _reply(self, reply: Reply) -> None:
         with self._lock:
             self._outbox.put_reply(reply)
-            self._send_or_delegate()
+            self._send_or_delegate(time.monotonic())
 
-    def _send_or_delegate(self) -> None:
+    def _send_or_delegate(self, now: float) -> None:
         if not self._connected:
             return
-        now = time.monotonic()
         try:
             delay = self._send(now)
         except Exception as fault:

@@ -18,7 +18,7 @@ FRAME = Frame.from_image(np.zeros((480, 640), np.uint8))
 class ScriptedLoop:
     def __init__(self, link, live=True, targets=1):
         self.link, self.targets = link, targets
-        self.source = SimpleNamespace(live=live)
+        self.source = SimpleNamespace(live=live, endless=False, field_of_view_deg=None)
         self.stopping = False
         self.state = State.TRACKING
         self.frames = 0

@@ -16,11 +16,15 @@ from edge_tracker.config.mqtt import PASSWORD_VARIABLE, MqttSettings
 from edge_tracker.errors import LinkError, SettingError
 
 KEEPALIVE_S = 10
+PING_PATIENCE_S = 0.15
+MOST_UNACKNOWLEDGED = 256
 CHECK_TIMEOUT_S = 5.0
 KEPT_PACKET_BYTES = 16384
 
 
 class BrokerClient(Client):
+    """Every use of paho's private parts is in this class. They are the same in paho 2.1 and 2.2."""
+
     def __init__(self, settings: MqttSettings, client_id: str) -> None:
         super().__init__(CallbackAPIVersion.VERSION2, client_id, reconnect_on_failure=False)
         self.address = settings.address
@@ -46,7 +50,7 @@ class BrokerClient(Client):
     def open_socket(self) -> socket.socket:
         connection = self.socket()
         if not isinstance(connection, socket.socket):
-            raise ConnectionError("the connection was closed, or the broker stopped answering")
+            raise ConnectionError
         return connection
 
     def hang_up(self) -> None:
@@ -58,6 +62,29 @@ class BrokerClient(Client):
         """Messages of QoS 1. Counting them in `on_publish` would add that callback's cost to each one of QoS 0."""
         return len(self._out_messages)
 
+    def ping(self) -> None:
+        """The broker answers only after it has read all that was sent before."""
+        if not self._ping_t:
+            self._send_pingreq()
+
+    def is_behind(self, now: float) -> bool:
+        """Whether the socket is full, a ping is overdue, or too much is unconfirmed."""
+        if self._out_packet or len(self._out_messages) >= MOST_UNACKNOWLEDGED:
+            return True
+        return 0 < self._ping_t < now - PING_PATIENCE_S
+
+    def publish_quickly(self, topic: bytes, payload: bytes) -> None:
+        """At QoS 0, for under 16 kB, and not while `is_behind`. `publish` takes over twice the processor time."""
+        size = 2 + len(topic) + len(payload)
+        head = b"\x30%c" % size if size < 128 else b"\x30%c%c" % (size & 127 | 128, size >> 7)
+        packet = b"%b%b%b%b" % (head, len(topic).to_bytes(2), topic, payload)
+        try:
+            sent = self._sock_send(packet)
+        except BlockingIOError:
+            sent = 0
+        if sent < len(packet):
+            self._packet_queue(0, packet[sent:], 0, 0)
+
     def explain(self, fault: Exception) -> str:
         broker = f"the broker at {self.address}"
         if self.refusal is not None:
@@ -67,7 +94,8 @@ class BrokerClient(Client):
             return f"the certificate of {broker} is not trusted ({reason}); check ca_file and the host's name"
         if isinstance(fault, ssl.SSLError):
             return f"TLS with {broker} failed ({fault.reason}); check that this port speaks TLS"
-        reason = getattr(fault, "strerror", None) or str(fault)
+        hung_up = type(fault) is ConnectionError
+        reason = "it hung up or went silent" if hung_up else getattr(fault, "strerror", None) or str(fault)
         return f"cannot reach {broker} ({reason}); check that it runs, and whether it needs mqtt:// or mqtts://"
 
     def _note_answer(self, _client: Client, _data: Any, _flags: Any, reason: ReasonCode, _properties: Any) -> None:

@@ -3,9 +3,7 @@
 import logging
 import ssl
 import time
-from collections import deque
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 import msgspec
@@ -17,6 +15,7 @@ from edge_tracker.config.mqtt import MqttSettings
 from edge_tracker.errors import CommandError
 from edge_tracker.links.duplex import DuplexLink, best_record
 from edge_tracker.links.link import Service, Step
+from edge_tracker.links.log_format import JsonLines, log_columns
 from edge_tracker.links.mqtt.client import BrokerClient
 from edge_tracker.links.mqtt.home_assistant import discovery_message
 from edge_tracker.links.mqtt.identity import Identity
@@ -24,9 +23,7 @@ from edge_tracker.track import Record, State
 
 log = logging.getLogger(__name__)
 
-PROBE_INTERVAL_S = 0.1
-PROBE_PATIENCE_S = 0.15
-MOST_UNACKNOWLEDGED = 256
+PING_INTERVAL_S = 0.1
 STATE_SETTLING_S = 1.0
 
 
@@ -42,10 +39,10 @@ class MqttLink(DuplexLink):
         self._client.will_set(f"{self.prefix}/available", "offline", qos=1, retain=True)
         self._client.on_message = self._note_message
         self._client.on_subscribe = self._note_subscription
-        self._client.on_unsubscribe = self._note_probe_answer
         self._received: list[Command | CommandError] = []
-        self._probes: deque[float] = deque()
-        self._next_probe_at = 0.0
+        self._track_topic = f"{self.prefix}/track".encode()
+        self._next_ping_at = 0.0
+        self._format: JsonLines | None = None
         self._greeted = self._discovery_due = self._said_offline = False
         self._records: Sequence[Record] = ()
         self._state: State | None = None
@@ -63,7 +60,6 @@ class MqttLink(DuplexLink):
             self._identity.release()
 
     def _connect(self) -> int:
-        self._probes.clear()
         self._greeted, self._sent_state = False, None
         return self._client.open()
 
@@ -76,46 +72,42 @@ class MqttLink(DuplexLink):
     def _is_ready(self) -> bool:
         return self._greeted
 
-    def _accept(self, step: Step) -> None:
-        self._outbox.put_records(step.records, step.captured_ns)
-        self._records = step.records
-        self._state = best_record(step.records).state
+    def _accept(self, step: Step, now: float) -> None:
+        self._records = records = step.records
+        self._outbox.put_records(records, step.captured_ns)
+        self._state = (records[0] if len(records) == 1 else best_record(records)).state
 
     def _send(self, now: float) -> float | None:
         client, outbox = self._client, self._outbox
         if not self._greeted or self._said_offline:
             return None
-        if client.want_write():
-            client.loop_write()
-        while outbox or self._state_is_due(now):
-            if self._is_congested(now):
+        while outbox.records or outbox.replies or outbox.events or self._state_is_due(now):
+            if client.is_behind(now):
                 return self._stalled(now)
             if outbox.replies:
                 self._publish("cmd/result", msgspec.json.encode(outbox.replies.popleft()), qos=1)
             elif outbox.records:
-                # paho sends a message of QoS 1 again after a reconnection: right for a file, stale for a camera.
-                self._publish("track", msgspec.json.encode(outbox.take_record()._asdict()), qos=0 if self._live else 1)
+                self._publish_record(outbox.take_record())
             elif self._state and self._state_is_due(now):
                 self._publish("state", self._state.encode(), retain=True)
                 self._sent_state, self._state_sent_at = self._state, now
             else:
                 self._publish("event", msgspec.json.encode(outbox.events.popleft()), qos=1)
             self._stalled_since, self._progress_at = None, now
-            if self._live and now >= self._next_probe_at:
-                self._probe(now)
-        client.open_socket()
+            if now >= self._next_ping_at and self._live:
+                self._next_ping_at = now + PING_INTERVAL_S
+                client.ping()
         return self._stalled(now) if client.want_write() else None
 
-    def _is_congested(self, now: float) -> bool:
-        self._client.open_socket()
-        unanswered = bool(self._probes) and now - self._probes[0] > PROBE_PATIENCE_S
-        return unanswered or self._client.want_write() or self._client.unacknowledged >= MOST_UNACKNOWLEDGED
-
-    def _probe(self, now: float) -> None:
-        """A broker must answer an unsubscribe, in order, even for a topic never subscribed to. Nobody else sees it."""
-        self._client.unsubscribe(f"{self.prefix}/probe")
-        self._probes.append(now)
-        self._next_probe_at = now + PROBE_INTERVAL_S
+    def _publish_record(self, record: Record) -> None:
+        # Not made sooner: a source knows its field of view once it has given a frame.
+        self._format = self._format or JsonLines(log_columns(self._service.source))
+        payload = self._format.line(record)[:-1]
+        # paho sends a message of QoS 1 again after a reconnection: right for a file, stale for a camera.
+        if self._live:
+            self._client.publish_quickly(self._track_topic, payload)
+        else:
+            self._publish("track", payload, qos=1)
 
     def _state_is_due(self, now: float) -> bool:
         """Doubt is told at once and its end a little later, so that a flickering target makes few messages."""
@@ -134,11 +126,13 @@ class MqttLink(DuplexLink):
             # select cannot see what TLS has already decrypted.
             while isinstance(connection := client.socket(), ssl.SSLSocket) and connection.pending():
                 client.loop_read()
+        if client.want_write():
+            client.loop_write()
         client.loop_misc()
         client.open_socket()
         if not self._greeted and client.is_connected():
             self._greet(now)
-        if self._greeted and not self._said_offline and not self._is_congested(now):
+        if self._greeted and not self._said_offline and not client.is_behind(now):
             if self._discovery_due:
                 client.publish(*discovery_message(self._settings, self.prefix), qos=1, retain=True)
                 self._discovery_due = False
@@ -156,7 +150,7 @@ class MqttLink(DuplexLink):
         self._stats_due = now + min(1.0, self._settings.stats_interval_s)
 
     def _publish_statistics(self, now: float) -> None:
-        stats = asdict(self._service.statistics())
+        stats = msgspec.to_builtins(self._service.statistics())
         best = best_record(self._records) if self._records else None
         stats["targets"] = sum(record.id is not None for record in self._records)
         stats["centre_x"] = _centre(best.x, best.w) if best else None
@@ -197,10 +191,6 @@ class MqttLink(DuplexLink):
     def _note_subscription(self, _client: Client, _data: Any, _id: int, reasons: list[ReasonCode], _more: Any) -> None:
         if any(reason.is_failure for reason in reasons):
             log.warning("mqtt: the broker refused a subscription; commands need read access to %s/cmd", self.prefix)
-
-    def _note_probe_answer(self, *_: Any) -> None:
-        if self._probes:
-            self._probes.popleft()
 
 
 def _centre(start: float | None, size: float | None) -> int | None:

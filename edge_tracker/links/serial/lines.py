@@ -1,9 +1,8 @@
 """The lines that the tracker sends: `$KIND,FIELD,...*CRC`. None is longer than `LONGEST_LINE`, whatever the values."""
 
+import json
 import re
 from binascii import crc_hqx
-
-import msgspec
 
 from edge_tracker.commands import Event, Reply
 from edge_tracker.track import Record, State
@@ -50,7 +49,9 @@ def event_line(event: Event) -> bytes:
 
 def reply_lines(reply: Reply) -> list[bytes]:
     """An `R` line, and then its text cut into as many `M` lines as the `R` line says."""
-    text = reply.error or reply.verdict or (msgspec.json.encode(reply.details).decode() if reply.details else "")
+    # Unlike msgspec's, this JSON is ASCII, so names in any script survive.
+    details = json.dumps(reply.details, separators=(",", ":")) if reply.details else ""
+    text = reply.error or reply.verdict or details
     safe = _UNSAFE_IN_TEXT.sub("?", text).encode()[: _MOST_TEXT_LINES * _TEXT_A_LINE]
     pieces = [b"M," + safe[start : start + _TEXT_A_LINE] for start in range(0, len(safe), _TEXT_A_LINE)]
     head = b"R,%d,%d,%d,%b" % (reply.ok, _id(reply.id), len(pieces), (reply.command or "").encode())

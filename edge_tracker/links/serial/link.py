@@ -4,7 +4,6 @@ import contextlib
 import errno
 import os
 import termios
-import time
 from collections import deque
 
 import serial
@@ -20,6 +19,7 @@ from edge_tracker.links.serial.port import explain_fault, open_port
 from edge_tracker.track import Record, State
 
 HEARTBEAT_S = 0.4
+QUEUE_CHECK_S = 0.05
 BITS_A_BYTE = 10.2
 """Start, eight data and stop, and 2% for a slow clock, behind which a queue would build up."""
 LEAD_S = 0.005
@@ -36,7 +36,7 @@ class SerialLink(DuplexLink):
         self._most_queued_bytes = LEAD_S / self._byte_s + 2 * lines.LONGEST_LINE
         self._port: serial.Serial | None = None
         self._unwritten = b""
-        self._wire_free_at = 0.0
+        self._wire_free_at = self._queue_check_due = 0.0
         self._reply_lines: deque[bytes] = deque()
         self._record_is_next = False
         self._frame_size = 0, 0
@@ -72,12 +72,11 @@ class SerialLink(DuplexLink):
     def _explain(self, fault: Exception) -> str:
         return explain_fault(self._settings, fault)
 
-    def _accept(self, step: Step) -> None:
+    def _accept(self, step: Step, now: float) -> None:
         first = step.records[0]
         targets = () if first.id is None else step.records
         self._outbox.put_records(targets, step.captured_ns)
         summary = len(targets), None if targets else first.state
-        now = time.monotonic()
         if self._heartbeat or now >= self._heartbeat_due or summary != self._announced:
             if step.frame:
                 self._frame_size = step.frame.width, step.frame.height
@@ -85,12 +84,12 @@ class SerialLink(DuplexLink):
             self._heartbeat_due, self._announced = now + HEARTBEAT_S, summary
 
     def _send(self, now: float) -> float | None:
-        assert self._port
-        while self._unwritten or self._outbox or self._heartbeat or self._reply_lines:
+        outbox = self._outbox
+        while outbox.records or self._unwritten or self._others_wait():
             if not self._unwritten:
                 if self._wire_free_at - now > LEAD_S:
                     return self._wire_free_at - now - LEAD_S / 2
-                if self._port.out_waiting > self._most_queued_bytes:
+                if now >= self._queue_check_due and self._driver_is_behind(now):
                     return self._stalled(now)
                 self._unwritten = self._next_line(max(now, self._wire_free_at))
             # pyserial's own write spins or blocks on a full buffer, and does not say how much went out.
@@ -103,12 +102,21 @@ class SerialLink(DuplexLink):
             self._stalled_since, self._progress_at = None, now
         return None
 
+    def _driver_is_behind(self, now: float) -> bool:
+        """A USB board that stops reading leaves bytes in the driver, whatever the baud rate."""
+        if self._port and self._port.out_waiting > self._most_queued_bytes:
+            return True
+        self._queue_check_due = now + QUEUE_CHECK_S
+        return False
+
+    def _others_wait(self) -> bool:
+        return bool(self._heartbeat or self._outbox.events or self._outbox.replies or self._reply_lines)
+
     def _next_line(self, leaves_at: float) -> bytes:
         """Records take turns with the other lines, so that neither a long reply nor a fast camera fills the wire."""
         outbox = self._outbox
         age_ms = round(leaves_at * 1e3 - outbox.captured_ns / 1e6)
-        others_wait = self._heartbeat or outbox.events or outbox.replies or self._reply_lines
-        if outbox.records and (self._record_is_next or not others_wait):
+        if outbox.records and (self._record_is_next or not self._others_wait()):
             self._record_is_next = False
             return lines.track_line(outbox.take_record(), age_ms)
         self._record_is_next = True
