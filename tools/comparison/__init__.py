@@ -1,0 +1,1 @@
+"""What `tools/benchmark` runs: our methods beside OpenCV's trackers."""
