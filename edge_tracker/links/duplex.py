@@ -27,6 +27,7 @@ LONGEST_SLEEP_S = 0.5
 FIRST_ATTEMPT_S = 0.5
 STALL_REPORTED_AFTER_S = 1.0
 CLOSING_MARGIN_S = 0.15
+STOPPING_S = 0.5
 
 _BEST_FIRST = (State.TRACKING, State.COASTING, State.LOST, State.NO_SIGNAL, State.IDLE)
 
@@ -123,6 +124,8 @@ class DuplexLink(Link):
         if self._thread.ident is None or self._closing.is_set():
             return
         self._deadline = deadline - CLOSING_MARGIN_S
+        if self._service.stopping:
+            self._deadline = min(self._deadline, time.monotonic() + STOPPING_S)
         self._closing.set()
         self._wake()
         if self._connected:

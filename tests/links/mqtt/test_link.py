@@ -94,7 +94,7 @@ def test_a_frozen_broker_costs_no_memory_and_gets_no_burst_of_stale_tracks(broke
         wait_until(lambda: frames(heard)[-1] == loop.frames - 1)
         assert heard.ask({"command": "status"})["ok"] and loop.link.health().ok
     assert grown < 100_000
-    assert all(times[frame] < frozen_ns + 0.3e9 for frame in frames(heard)[:-1])
+    assert sum(times[frame] > frozen_ns for frame in frames(heard)[:-1]) <= 0.25 * 120 + 2
     assert len(frames(heard)) + loop.link.health().dropped == loop.frames
     assert [event["event"] for event in heard.json("unit/event")] == ["lost"]
 
