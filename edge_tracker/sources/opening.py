@@ -25,7 +25,9 @@ def open_source(settings: SourceSettings) -> Source:
     if not settings.name:
         raise SettingError(f"name a source: {KINDS}")
     source = _open_by_name(settings.name, settings)
-    if source.name != PICAMERA and (settings.flip != "none" or settings.field_of_view_deg is not None):
+    # The Pi camera corrects itself, and a recording holds frames that were corrected when it was made.
+    is_corrected = settings.name == PICAMERA or isinstance(source, RecordingSource)
+    if not is_corrected and (settings.flip != "none" or settings.field_of_view_deg is not None):
         source = MountedSource(source, settings)
     return PacedSource(source) if settings.realtime and not source.live else source
 

@@ -43,7 +43,7 @@ class Picamera2:
     """Tests subclass it to describe a camera. Its automatic exposure changes with every frame."""
 
     model, modes, offered = "imx708", IMX708, CONTROLS
-    opened = None
+    drop_every = opened = None
 
     @staticmethod
     def global_camera_info():
@@ -94,7 +94,7 @@ class Picamera2:
         assert self.started
         assert self.borrowed < 3
         time.sleep(0.001)
-        self.frames += 1
+        self.frames += 2 if self.drop_every and (self.frames + 1) % self.drop_every == 0 else 1
         self.borrowed += 1
         return CompletedRequest(self)
 

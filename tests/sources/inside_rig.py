@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from edge_tracker import Frame, Tracker
 from edge_tracker.config.source import SourceSettings
 from edge_tracker.sources.camera import CameraFault
 from edge_tracker.sources.opening import open_source
@@ -56,6 +57,20 @@ def test_padded_rows_are_read_in_place(pads_rows, stride):
         (camera,) = Picamera2._cm.cameras.values()
         buffers = camera.allocator.mapped_buffers.values()
         assert any(np.shares_memory(frame.planes.pixels, np.frombuffer(buffer, np.uint8)) for buffer in buffers)
+
+
+def test_padded_rows_give_the_same_track():
+    rig.pads_rows = True
+    trackers = Tracker(), Tracker()
+    for tracker in trackers:
+        tracker.init(PICTURE, SCENE.box(0))
+    with open_source(settings(frame_rate=120)) as source:
+        for picture in itertools.islice(SCENE.frames(), 1, None):
+            rig.picture = lambda _, picture=picture: picture
+            while not np.array_equal((frame := next_frame(source)).y, picture.y):
+                pass
+            track = trackers[0].update(Frame(frame.planes, picture.index, picture.time_ns))
+            assert track == trackers[1].update(picture)
 
 
 def test_a_held_frame_stays_whole_while_newer_ones_pass():

@@ -1,3 +1,4 @@
+import itertools
 import sys
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 from edge_tracker.config.source import SourceSettings
 from edge_tracker.errors import SourceError
 from edge_tracker.sources.camera import CameraFault
+from edge_tracker.sources.opening import open_source
 from edge_tracker.sources.picamera import PiCamera
 from tests.camera_rig import run_in_rig
 from tests.sources.fake_picamera2 import IMX219, IMX708, Transform
@@ -60,6 +62,14 @@ def test_the_sensor_flips_and_the_frame_is_not_copied(fake_camera):
     assert fake_camera.opened.config["transform"] == Transform(hflip=False, vflip=True)
     assert fake_camera.opened.controls == {"FrameDurationLimits": (20_000, 20_000)}
     assert np.shares_memory(capture.planes.pixels, fake_camera.opened.allocator[-1])
+
+
+def test_a_camera_that_drops_every_tenth_frame_keeps_numbers_and_times_in_step(fake_camera):
+    fake_camera.drop_every = 10
+    with open_source(SourceSettings("picamera", frame_rate=50)) as source:
+        stamps = {frame.index: frame.time_ns for frame in itertools.islice(source, 40)}
+    assert max(stamps) >= 43
+    assert all(time_ns - stamps[0] == 20_000_000 * index for index, time_ns in stamps.items())
 
 
 def test_exposure_stays_automatic_by_default(fake_camera):

@@ -1,4 +1,6 @@
 import logging
+import subprocess
+import time
 
 import pytest
 
@@ -8,7 +10,7 @@ from edge_tracker.sources import stream
 from edge_tracker.sources.opening import open_source
 from edge_tracker.sources.stream import StreamCamera
 from tests.sources.footage import PASSWORD, StreamServer, next_frame, write_video
-from tests.support import free_port, wait_until
+from tests.support import COMMAND, free_port, wait_until
 
 
 @pytest.fixture(autouse=True)
@@ -72,3 +74,17 @@ def test_a_file_on_a_server_is_not_played_for_ever(stream_server, tmp_path):
         pytest.raises(SourceError, match="not a live stream"),
     ):
         list(source)
+
+
+def test_sigterm_ends_a_run_whose_stream_is_frozen(stream_server):
+    """The stream thaws as the process exits, which would abort a Python that is shutting down."""
+    command = [*COMMAND, "run", stream_server.url, "--box", "40,60,40,40"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        assert process.stdout.readline()
+        stream_server.flowing.clear()
+        assert any("no_signal" in line for line in process.stdout)
+        process.terminate()
+        assert any("stopped after" in line for line in process.stderr)
+        time.sleep(0.02)
+        stream_server.flowing.set()
+        assert process.wait(30) == 0

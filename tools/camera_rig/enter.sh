@@ -2,7 +2,7 @@
 # Runs a command in the rig that build.sh made. The project, the current folder and the ptys keep their paths there.
 # The command takes over this process, so signals reach it.
 #
-#   tools/camera_rig/enter.sh python3 -m tools.camera_rig.run translation run picamera --box 80,220,40,40
+#   tools/camera_rig/enter.sh python3 -m tools.camera_rig.run demo run picamera --web 8080
 set -euo pipefail
 
 project=$(realpath "$(dirname "$0")/../..")
