@@ -70,7 +70,7 @@ def plot(figures: Figures, clip_count: int, paths: list[Path]) -> None:
         rows = {name: figures[name] for name in names if name in figures}
         points = [(1000 / row["mean ms"], row["success"]) for row in rows.values()]
         if points:
-            axes.scatter(*zip(*points, strict=True), s=55, color=colour, label=group, zorder=3)
+            axes.plot(*zip(*points, strict=True), "o", markersize=7.5, color=colour, label=group)
         for name, point in zip(rows, points, strict=True):
             labels.append(axes.annotate(name, point, xytext=(0, 0), textcoords="offset points", color=colour))
     axes.set(xscale="log", xlabel="Updates a second, on one thread", ylabel=f"Success on {clip_count} clips")
