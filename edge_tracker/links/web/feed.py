@@ -3,12 +3,13 @@
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 
 from edge_tracker.config.web import WebSettings
 from edge_tracker.links.link import Step
 from edge_tracker.links.web.pictures import Picture
+from edge_tracker.track import Record
 
 
 class Phase(StrEnum):
@@ -25,6 +26,7 @@ class Feed:
 
     def __init__(self, settings: WebSettings) -> None:
         self.phase = Phase.STARTING
+        self.records: Sequence[Record] = ()
         self.deliver: Callable[[Picture], None] = lambda _: None
         self._settings = settings
         self._lock = threading.Lock()
@@ -38,7 +40,7 @@ class Feed:
             self._wanted, self._weights_for = True, weights_for
 
     def offer(self, step: Step, phase: Phase) -> None:
-        self.phase = phase
+        self.phase, self.records = phase, step.records
         if not self._wanted or step.frame is None or (phase is Phase.WAITING and self._took_waiting_frame):
             return
         if (now := time.monotonic()) < self._due:

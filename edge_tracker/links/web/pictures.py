@@ -10,8 +10,10 @@ from typing import Any, Self
 import cv2
 import numpy as np
 
-from edge_tracker.frame import SMALLEST_SIDE, Frame, Pixels
+from edge_tracker.config.tracker import TrackerSettings
+from edge_tracker.frame import SMALLEST_SIDE, Frame
 from edge_tracker.links.link import Step
+from edge_tracker.storage.frozen_target import FrozenTarget
 from edge_tracker.track import Record
 
 JPEG_QUALITY = 75
@@ -24,19 +26,21 @@ class Picture:
     longest_side: int
     records: Sequence[Record]
     verdicts: dict[int, str]
-    weights: dict[int, Pixels]
+    models: dict[int, tuple[FrozenTarget, TrackerSettings]]
+    """Of the targets whose weights somebody is looking at."""
+    _weights: dict[int, bytes] = field(default_factory=dict)
     # Random, so that a page left open across a restart cannot name another frame by it.
     key: str = field(default_factory=lambda: secrets.token_hex(8))
     taken: float = field(default_factory=time.monotonic)
 
     @classmethod
     def of(cls, step: Step, weights_for: Collection[int], longest_side: int) -> Self:
-        """The loop's share of the work. Encoding waits for the server's thread."""
+        """The loop's share of the work. Weighing and encoding wait for the server's thread."""
         assert step.frame is not None
         trackers = step.trackers.items()
         verdicts = {target: str(tracker.verdict) for target, tracker in trackers}
-        weights = {target: tracker.weight_image(step.frame) for target, tracker in trackers if target in weights_for}
-        return cls(step.frame.copy(), longest_side, tuple(step.records), verdicts, weights)
+        models = {target: (FrozenTarget.of(one), one.settings) for target, one in trackers if target in weights_for}
+        return cls(step.frame.copy(), longest_side, tuple(step.records), verdicts, models)
 
     @property
     def size_bytes(self) -> int:
@@ -48,22 +52,26 @@ class Picture:
         return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
 
     def describe(self, weights_for: int | None) -> dict[str, Any]:
-        weights = self.weights.get(weights_for or 0)
         return {
             "key": self.key,
             "frame": self.frame.index,
             "width": self.frame.width,
             "height": self.frame.height,
-            "targets": [
-                {**record._asdict(), "verdict": self.verdicts.get(record.id)} for record in self.records if record.id
-            ],
+            "targets": describe_targets(self.records, self.verdicts),
             "jpeg": self.jpeg,
-            "weights": None if weights is None else _coloured_jpeg(weights),
+            "weights": self._weights_jpeg(weights_for) if weights_for in self.models else None,
         }
 
+    def _weights_jpeg(self, target: int) -> bytes:
+        if target not in self._weights:
+            model, settings = self.models[target]
+            coloured = cv2.applyColorMap(model.thaw(settings).weight_image(self.frame), cv2.COLORMAP_INFERNO)
+            self._weights[target] = cv2.imencode(".jpg", coloured)[1].tobytes()
+        return self._weights[target]
 
-def _coloured_jpeg(weights: Pixels) -> bytes:
-    return cv2.imencode(".jpg", cv2.applyColorMap(weights, cv2.COLORMAP_INFERNO))[1].tobytes()
+
+def describe_targets(records: Sequence[Record], verdicts: dict[int, str]) -> list[dict[str, Any]]:
+    return [{**record._asdict(), "verdict": verdicts.get(record.id)} for record in records if record.id]
 
 
 def _shrunk(frame: Frame, longest_side: int) -> np.ndarray:

@@ -18,7 +18,7 @@ from edge_tracker.errors import CommandError
 from edge_tracker.links.link import PATIENCE_S, Service
 from edge_tracker.links.web.feed import Feed, Phase
 from edge_tracker.links.web.guard import guard, json_response, refusal
-from edge_tracker.links.web.pictures import Picture
+from edge_tracker.links.web.pictures import Picture, describe_targets
 from edge_tracker.links.web.viewers import MOST_VIEWERS, Viewer, Viewers
 
 LONGEST_WAIT_S = 0.5
@@ -88,7 +88,8 @@ class Routes:
             {
                 "phase": self._feed.phase,
                 "source": source.name,
-                "ended_early": source.ended_early,
+                "problem": source.ended_early or source.problem,
+                "targets": describe_targets(self._feed.records, {}),
                 "statistics": self._service.statistics(),
                 "picture": picture.describe(query.weights) if picture else None,
             }

@@ -6,75 +6,22 @@ import json
 import logging
 import select
 import socket
-import threading
-import time
 
 import cv2
 import numpy as np
 import pytest
 
-from edge_tracker.commands import LARGEST_COMMAND_BYTES, Reply, Select
-from edge_tracker.config.web import WebSettings
+from edge_tracker.commands import LARGEST_COMMAND_BYTES, Select
 from edge_tracker.errors import LinkError
 from edge_tracker.frame import Frame
-from edge_tracker.links.link import Statistics, Step
 from edge_tracker.links.web import WebLink, ready_link
 from edge_tracker.links.web.server import MOST_CONNECTIONS
 from edge_tracker.links.web.viewers import MOST_VIEWERS
-from edge_tracker.simulator import load_scene
-from edge_tracker.sources.scene import SceneSource
-from edge_tracker.track import Record, State
-from tests.support import free_port, wait_until
+from tests.support import wait_until
 from tests.web_client import WebClient
+from tests.web_loop import SCENE, Loop
 
-SCENE = load_scene("translation")
 STATUS = json.dumps({"command": "status"})
-
-
-class Loop:
-    """Publishes the scene from one buffer, which it overwrites as a camera does."""
-
-    source_ended = False
-
-    def __init__(self):
-        self.settings = WebSettings(free_port(), picture_rate=60)
-        self.source = SceneSource("translation")
-        self.link = WebLink(self.settings)
-        self.submitted = []
-        self.frames = 0
-        self.signal = True
-        self._stop = threading.Event()
-        self._thread = threading.Thread(target=self._run)
-
-    def __enter__(self):
-        self.link.start(self)
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_):
-        self._stop.set()
-        self._thread.join()
-        self.link.close(time.monotonic() + 30)
-
-    def submit(self, command, reply_to, seen_in=None):
-        self.submitted.append((command, seen_in))
-        reply_to(Reply(ok=True, command=command.word))
-
-    def statistics(self):
-        return Statistics(self.frames)
-
-    def _run(self):
-        buffer = SCENE.i420(0).copy()
-        while not self._stop.wait(0.005):
-            index = self.frames % SCENE.frame_count
-            buffer[:] = SCENE.i420(index)
-            frame = Frame.from_i420(buffer, SCENE.width, SCENE.height, index) if self.signal else None
-            self.link.publish(Step(frame, [Record(index, 0, 1, State.TRACKING, *SCENE.box(index), 1.0)]))
-            self.frames += 1
-
-    def let_pass(self, frames):
-        until = self.frames + frames
-        wait_until(lambda: self.frames >= until)
 
 
 @pytest.fixture
@@ -162,13 +109,6 @@ def test_idle_connections_give_way_to_a_viewer(client):
         idle = [stack.enter_context(socket.create_connection(client.address, 30)) for _ in range(MOST_CONNECTIONS)]
         wait_until(lambda: client.is_up() and select.select(idle, [], [], 0)[0])
         assert next_picture(client)
-
-
-def test_no_signal_is_told(loop, client):
-    loop.signal = False
-    wait_until(lambda: client.view()["phase"] == "no_signal")
-    loop.signal = True
-    wait_until(lambda: client.view()["phase"] == "running")
 
 
 @pytest.mark.parametrize(("path", "body"), [("/view", None), ("/command", STATUS), ("/other", None)])

@@ -28,19 +28,20 @@ const PHASES = {
 
 const stage = new Stage(choose);
 let phase = "away";
+let targets = [];
 let picked = null;
 let savedListedAt = -Infinity;
 
 const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}`.replace(/\.?$/, ".");
-const targets = () => (PHASES[phase].notice || PHASES[phase].over ? [] : (stage.picture?.targets ?? []));
 
 // The target that is saved and whose weights are shown: the one picked in the list, or else the newest.
 function currentTarget() {
-  return (targets().find((target) => target.id === picked) ?? targets().at(-1))?.id;
+  return (targets.find((target) => target.id === picked) ?? targets.at(-1))?.id;
 }
 
 function enter(next, detail) {
+  if (PHASES[phase].over && next === "waiting") showFlag(null);
   phase = next;
   const { label, tone = "", notice, hint = "", over = false } = PHASES[phase];
   const weighing = hint && byId("weights").checked;
@@ -50,7 +51,7 @@ function enter(next, detail) {
   setText(byId("hint"), weighing ? weightsHint : hint);
   byId("panels").disabled = over;
   stage.cover([notice, detail && sentence(detail)].filter(Boolean).join(" ") || null);
-  showTargets(targets(), currentTarget());
+  showTargets(targets, currentTarget());
   if (over) savedListedAt = -Infinity;
 }
 
@@ -61,7 +62,9 @@ async function refresh() {
     if (view.picture) await stage.show(view.picture);
     setText(byId("source"), view.source);
     showStatistics(view.statistics);
-    enter(view.phase, view.ended_early);
+    // The list agrees with the picture; only with no signal does it go on by itself.
+    targets = view.phase === "no_signal" ? view.targets : (stage.picture?.targets ?? []);
+    enter(view.phase, PHASES[view.phase].notice && view.problem);
   } else if (view.status === 401) enter("locked");
   else if (view.status) enter("refused", view.error);
   else if (phase !== "ended" && phase !== "stopped") enter("away");
@@ -104,11 +107,10 @@ function onRow(id, selector, act) {
 }
 
 onSubmit("select", (text) => {
-  const box = text.replace(/^--box[ =]|[()[\]]/g, "").trim().split(/[\s,;]+/).map(parseNumber);
+  const box = text.replace(/^--box[ =]|[()[\]]/g, "").trim().split(/[\s,;]+/).map((part) => Number(part || NaN));
   if (box.length === 4 && box.every(Number.isFinite)) choose({ command: "select", box }, stage.picture);
   else showMessage("A box is four numbers in pixels: x, y, width, height.", "bad");
 });
-const parseNumber = (text) => (text ? Number(text) : NaN);
 
 onSubmit("save", async (name) => {
   await command({ command: "save", name, id: currentTarget() }, () => `Saved as “${name}”`);
@@ -122,7 +124,7 @@ onRow("targets", "input", (id) => (picked = Number(id)));
 byId("forget-all").addEventListener("click", () => command({ command: "forget" }, () => "Forgot all targets"));
 byId("learn").addEventListener("click", () => choose({ command: "learn" }));
 byId("record").addEventListener("click", () =>
-  command({ command: "record" }, (reply) => `Saving the recording as ${reply.details.path}`),
+  command({ command: "record" }, (reply) => `Saved the recording as ${reply.details.path}`),
 );
 
 for (;;) {

@@ -9,7 +9,7 @@ export function showTargets(targets, current) {
     row.querySelector(".bar i").style.width = `${100 * (target.confidence ?? 0)}%`;
     row.querySelector(".verdict").classList.toggle("weak", target.verdict !== "good");
     setText(row.querySelector("b"), `#${target.id}`);
-    setText(row.querySelector(".chip"), target.state);
+    setText(row.querySelector(".chip"), target.state.replace("_", " "));
     setText(row.querySelector(".confidence"), target.confidence?.toFixed(2) ?? "–");
     setText(row.querySelector(".verdict"), target.verdict ? `Verdict: ${target.verdict}` : "");
   });

@@ -2,7 +2,8 @@
 
 import { byId, setText, showRows } from "./dom.js";
 
-const TAP_SLACK_PX = 6;
+const MOUSE_SLACK_PX = 4;
+const FINGER_SLACK_PX = 9;
 const LABEL_ROOM = 0.06;
 
 export class Stage {
@@ -62,7 +63,8 @@ export class Stage {
   #move(event) {
     const drag = this.#drag;
     if (event.pointerId !== drag?.press.pointerId) return;
-    drag.moved ||= Math.hypot(event.clientX - drag.press.clientX, event.clientY - drag.press.clientY) > TAP_SLACK_PX;
+    const slack = event.pointerType === "mouse" ? MOUSE_SLACK_PX : FINGER_SLACK_PX;
+    drag.moved ||= Math.hypot(event.clientX - drag.press.clientX, event.clientY - drag.press.clientY) > slack;
     const [[x0, y0], [x1, y1]] = [drag.start, this.#point(event)];
     drag.box = [Math.min(x0, x1), Math.min(y0, y1), Math.abs(x1 - x0), Math.abs(y1 - y0)];
     this.#place(byId("choice"), drag.box);

@@ -1,0 +1,81 @@
+"""The real command, and a real browser to look at it."""
+
+import json
+import subprocess
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from edge_tracker.config.web import WebSettings
+from edge_tracker.links.web import ready_link
+from tests.support import COMMAND, free_port, require_tool, wait_until
+from tests.web_client import WebClient
+from tests.web_page import DEVICES, METHOD, WebPage
+
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+FIRST_COMPILE_S = 400
+
+
+class Unit:
+    """`edge-tracker run --web`, which may be started again on the same port."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.port = free_port()
+        self.link = ready_link(WebSettings(self.port))
+        self.client = WebClient(self.link)
+        self.process = None
+        self._runs = 0
+
+    def start(self, *arguments, stderr=None):
+        self._runs += 1
+        self._log = self.folder / f"run{self._runs}.jsonl"
+        command = [*COMMAND, "run", *arguments, "--web", self.port, "--log", self._log]
+        command += ["--set", "targets.from_truth=false", *METHOD]
+        with (self.folder / "messages.txt").open("a") as messages:
+            self.process = subprocess.Popen(list(map(str, command)), stdout=messages, stderr=stderr or messages)
+        wait_until(lambda: self.process.poll() is not None or self.client.is_up(), FIRST_COMPILE_S)
+        assert self.process.poll() is None, self.messages()
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(30)
+
+    def messages(self):
+        return (self.folder / "messages.txt").read_text()
+
+    def records(self, **wanted):
+        whole_lines = self._log.read_text().split("\n")[:-1] if self._log.exists() else []
+        return [record for record in map(json.loads, whole_lines) if wanted.items() <= record.items()]
+
+
+@pytest.fixture
+def unit(tmp_path):
+    unit = Unit(tmp_path)
+    yield unit
+    if unit.process:
+        unit.stop()
+        assert "Traceback" not in unit.messages()
+        assert unit.client.token not in unit.messages()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = require_tool("chromium")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", *OFFLINE])
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(request, browser, unit):
+    """A desktop's, unless the test's parameter names another device."""
+    device = getattr(request, "param", "desktop")
+    with browser.new_context(**DEVICES[device]) as context:
+        page = WebPage(context.new_page(), device)
+        yield page
+    assert page.faults == []
+    assert all(address.startswith(f"http://127.0.0.1:{unit.port}/") for address in page.addresses)
+    assert not any(unit.client.token in address.partition("#")[0] for address in page.addresses)
