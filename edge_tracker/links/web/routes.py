@@ -61,10 +61,12 @@ class Routes:
         self._news = asyncio.Event()
 
     async def say_goodbye(self) -> None:
-        """Returns when all who are watching have heard why the pictures stop."""
+        """After the source's end, waits until all who watch have heard of it. A stop they notice by themselves."""
         self._over = True
         self._news.set()
-        while not all(viewer.told_of_end for viewer in self.viewers.watching(time.monotonic())):
+        while self._feed.phase is Phase.ENDED:
+            if all(viewer.told_of_end for viewer in self.viewers.watching(time.monotonic())):
+                return
             await asyncio.sleep(0.01)
 
     async def _file(self, request: web.Request) -> web.Response:

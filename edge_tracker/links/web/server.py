@@ -19,7 +19,7 @@ from edge_tracker.links.web.routes import Routes
 
 MOST_CONNECTIONS = 64
 LONGEST_HEADER_BYTES = 8190
-GOODBYE_S = 0.6
+GOODBYE_S = 1.0
 LAST_REPLIES_S = 0.2
 SWEEP_EVERY_S = 5.0
 
