@@ -1,8 +1,8 @@
 """Find how far the object at a point reaches, in integers only, so that a replay finds the same box.
 
 Windows of growing size are laid round the point. In each, a sample is object-like when its colour is rare on the
-window's rim. A window counts when those samples fill a box round the point and the ground just outside it is clear.
-A patch of a patterned object passes that test too, so the largest such box wins.
+window's rim. A box round the point scores by how well those samples fill it and how clear the ground just outside it
+is. A patch of a patterned object scores well too, so size earns a bonus.
 """
 
 import numpy as np
@@ -17,8 +17,9 @@ RIM = 4
 SMALLEST_BOX = 4
 DEFAULT_SIDE_DIVISOR = 6
 RARITY = 3
-LEAST_FILL_PERCENT = 60
-MOST_SPILL_PERCENT = 20
+SPILL_WEIGHT = 2
+LEAST_SCORE = 40
+BONUS_FOR_DOUBLE_AREA = 4
 _BINS = 16**3
 
 Edges = tuple[int, int, int, int]
@@ -31,33 +32,30 @@ def extent_at(frame: Frame, point: tuple[float, float] | None) -> Box:
     if not (0 <= point[0] <= frame.width and 0 <= point[1] <= frame.height):
         raise BoxError(f"the point {point[0]:g},{point[1]:g} is outside the {frame.width}x{frame.height} frame")
     x, y = min(int(point[0]), frame.width - 1), min(int(point[1]), frame.height - 1)
-    best: Edges | None = None
+    candidates = []
     side = GRID // 2
     while side < 3 * min(frame.width, frame.height) // 2:
-        found = _box_in_window(frame, x, y, side)
-        # A coarser window that sees the same object again knows its edges less well.
-        if found and (best is None or 2 * _area(found) > 3 * _area(best)):
-            best = found
+        score, edges = _box_in_window(frame, x, y, side)
+        if score >= LEAST_SCORE:
+            candidates.append((score + BONUS_FOR_DOUBLE_AREA * _area(edges).bit_length(), edges))
         side = side * 4 // 3
-    left, top, right, bottom = best or _default_square(frame, x, y)
+    left, top, right, bottom = max(candidates)[1] if candidates else _default_square(frame, x, y)
     return Box(left, top, right - left, bottom - top)
 
 
-def _box_in_window(frame: Frame, x: int, y: int, side: int) -> Edges | None:
+def _box_in_window(frame: Frame, x: int, y: int, side: int) -> tuple[int, Edges]:
+    """With its score, which is 100 for a full box on clear ground."""
     columns, rows = _grid_lines(x, side, frame.width), _grid_lines(y, side, frame.height)
     like = _object_like(_colour_bins(frame, (columns[:-1] + columns[1:]) // 2, (rows[:-1] + rows[1:]) // 2))
     column, row = (int(np.searchsorted(lines, at, "right")) - 1 for lines, at in ((columns, x), (rows, y)))
     left, top, right, bottom = _densest_box(like, column, row)
-    if min(left, top) < RIM or max(right, bottom) > GRID - RIM or min(right - left, bottom - top) < GRID // 8:
-        return None
+    edges = int(columns[left]), int(rows[top]), int(columns[right]), int(rows[bottom])
+    fits = min(left, top) >= RIM and max(right, bottom) <= GRID - RIM and min(right - left, bottom - top) >= GRID // 8
+    if not fits or min(edges[2] - edges[0], edges[3] - edges[1]) < SMALLEST_BOX:
+        return 0, edges
     inside, around = like[top:bottom, left:right], like[top - RIM : bottom + RIM, left - RIM : right + RIM]
     filled, spilt = int(inside.sum()), int(around.sum() - inside.sum())
-    if 100 * filled < LEAST_FILL_PERCENT * inside.size or 100 * spilt > MOST_SPILL_PERCENT * (
-        around.size - inside.size
-    ):
-        return None
-    edges = int(columns[left]), int(rows[top]), int(columns[right]), int(rows[bottom])
-    return edges if min(edges[2] - edges[0], edges[3] - edges[1]) >= SMALLEST_BOX else None
+    return 100 * filled // inside.size - SPILL_WEIGHT * 100 * spilt // (around.size - inside.size), edges
 
 
 def _grid_lines(centre: int, side: int, limit: int) -> NDArray[np.int64]:
