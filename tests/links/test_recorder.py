@@ -1,0 +1,91 @@
+import errno
+import threading
+import tracemalloc
+
+import pytest
+
+from edge_tracker.commands import SaveRecording
+from edge_tracker.config import Settings
+from edge_tracker.errors import LinkError
+from edge_tracker.links import recorder
+from edge_tracker.runtime.replay import replay_recording
+from edge_tracker.simulator import Scene
+from edge_tracker.sources.recording import RecordingSource
+from tests.runtime.scripts import ScriptedSource, frames, play, replies
+
+
+def settings(folder, **options):
+    return {"record": {"folder": str(folder), **options}}
+
+
+def names(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
+def test_a_loss_and_the_exit_are_saved(tmp_path):
+    run = play(frames(0, 115), settings(tmp_path / "kept", seconds=1))
+    assert names(tmp_path / "kept") == ["000001-lost.etrec", "000002-exit.etrec"]
+    with RecordingSource(tmp_path / "kept/000001-lost.etrec") as source:
+        indices = [frame.index for frame in source]
+    assert indices[-1] == run.events[-1].frame and 30 <= len(indices) <= 40
+
+
+def test_a_flickering_target_is_not_saved_at_every_loss(tmp_path):
+    run = play([*frames(0, 99), *frames(99, 135) * 4], settings(tmp_path / "kept", seconds=10))
+    assert sum(event.event == "lost" for event in run.events) == 4
+    assert names(tmp_path / "kept") == ["000001-lost.etrec", "000002-exit.etrec"]
+
+
+def test_a_stalled_disk_stalls_no_frame_and_memory_stays_bounded(tmp_path, monkeypatch):
+    disk, write = threading.Event(), recorder.write_recording
+    monkeypatch.setattr(recorder, "write_recording", lambda *arguments: disk.wait(30) and write(*arguments))
+    peaks = []
+
+    def free_the_disk(run):
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+        assert len(run.records) == 200 and not run.replies
+        disk.set()
+
+    script = [*frames(0, 1), lambda _: tracemalloc.start(), *frames(1, 80), SaveRecording(), *frames(80, 90) * 12]
+    run = play([*script, free_the_disk, replies(1)], settings(tmp_path / "kept", memory_mb=6), live=True)
+    assert 4e6 < peaks[0] < 6.5e6
+    assert run.replies[0].ok
+    for path in (tmp_path / "kept").iterdir():
+        assert replay_recording(RecordingSource(path), Settings()).identical
+
+
+def test_the_quota_deletes_old_recordings_and_nothing_else(tmp_path):
+    folder, limits = tmp_path / "kept", {"memory_mb": 2, "quota_mb": 4}
+    folder.mkdir()
+    (folder / "mine.etrec").write_text("renamed, so it is kept")
+    play([*frames(0, 20), SaveRecording(), *frames(20, 21)], settings(folder, **limits))
+    for _ in range(3):
+        play(frames(0, 20), settings(folder, **limits))
+    assert names(folder) == ["000001-command.etrec", "000005-exit.etrec", "mine.etrec"]
+    assert sum(path.stat().st_size for path in folder.iterdir()) <= 4e6
+
+
+def test_p4_a_full_disk_is_one_error_and_leaves_no_part_of_a_file(tmp_path, monkeypatch, caplog):
+    def fill(file, *_):
+        file.write(b"half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(recorder, "write_recording", fill)
+    script = [*frames(0, 3), SaveRecording(), replies(1, frames(3, 4)[0]), *frames(4, 9)]
+    run = play(script, settings(tmp_path / "kept"), live=True)
+    assert "No space left" in run.replies[0].error and names(tmp_path / "kept") == []
+    assert [record.levelname for record in caplog.records].count("ERROR") == 1
+
+
+def test_frames_too_large_for_the_memory_are_refused(tmp_path):
+    with pytest.raises(LinkError, match="memory_mb is too small for frames of 1280x720"):
+        play([Scene(width=1280, height=720).frame(0)], settings(tmp_path, memory_mb=1))
+
+
+def test_a_recording_holds_no_password(tmp_path, monkeypatch):
+    url = "rtsp://admin:hunter2@camera.invalid/stream"
+    monkeypatch.setattr(ScriptedSource, "name", url)
+    play(frames(0, 2), {**settings(tmp_path), "source.name": url, "mqtt.password": "hunter2", "mqtt.username": "me"})
+    content = (tmp_path / "000001-exit.etrec").read_bytes()
+    assert b"camera.invalid" in content and b"hunter2" not in content
