@@ -1,7 +1,7 @@
 """`edge-tracker run`: track a source and send the records to the outputs."""
 
 import logging
-import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -61,6 +61,7 @@ def run(
 
     from edge_tracker.runtime import run_service
 
-    summary = run_service(settings, fresh_targets=bool(boxes), piped=not os.isatty(1))
+    piped = sys.stdout is not None and not sys.stdout.isatty()
+    summary = run_service(settings, fresh_targets=bool(boxes), piped=piped)
     if not summary.reader_left:
         logger.info("%s", summary)

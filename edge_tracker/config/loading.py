@@ -55,7 +55,7 @@ def load_settings(
             table, _, key = name.partition(".")
             tables.setdefault(table, {})[key] = _checked(name, value)
     sections = msgspec.structs.fields(Settings)
-    return Settings(**{section.name: section.type(**tables.get(section.name, {})) for section in sections})
+    return Settings(**{section.name: _section(section, tables.get(section.name, {})) for section in sections})
 
 
 def parse_assignment(text: str) -> tuple[str, Any]:
@@ -63,16 +63,14 @@ def parse_assignment(text: str) -> tuple[str, Any]:
     name, equals, typed = (part.strip() for part in text.partition("="))
     if not equals:
         raise SettingError("--set takes TABLE.KEY=VALUE, such as tracker.method=histogram")
-    annotation = _annotation(name)
-    readings: list[Any] = []
-    for spelling in (typed, typed.lower(), f"[{typed}]", f"[[{typed}]]"):
+    readings: list[Any] = [] if typed.startswith(("'", '"', "[")) else [typed]
+    for spelling in (typed, typed.lower(), f"0{typed}", f"[{typed}]"):
         with suppress(ValueError, RecursionError):
             readings.append(tomllib.loads(f"value = {spelling}")["value"])
-    readings.insert(1 if typed.startswith(("'", '"')) else 0, typed)
     for reading in readings:
-        with suppress(msgspec.ValidationError):
-            return name, msgspec.convert(reading, annotation)
-    raise _refusal(name, typed)
+        with suppress(SettingError):
+            return name, _checked(name, reading)
+    return name, _checked(name, typed)
 
 
 @cache
@@ -80,6 +78,14 @@ def setting_types() -> dict[str, Any]:
     """The type of every setting, by its dotted name."""
     fields = msgspec.structs.fields
     return {f"{table.name}.{key.encode_name}": key.type for table in fields(Settings) for key in fields(table.type)}
+
+
+def _section(table: msgspec.structs.FieldInfo, values: dict[str, Any]) -> Any:
+    try:
+        return table.type(**values)
+    except SettingError as error:
+        message = hide_passwords(str(error))
+        raise SettingError(f"{table.name}.{message}" if message.partition(" ")[0] in values else message) from None
 
 
 def _read_file(path: Path) -> dict[str, Any]:
@@ -132,8 +138,12 @@ def _checked(name: str, value: Any) -> Any:
         raise _refusal(name, value)
     if isinstance(value, str) and "\0" in value:
         raise SettingError(f"{name} must not hold a null character")
-    # The second reading is for a choice among words that was typed with capitals.
-    for reading in (value, value.lower()) if isinstance(value, str) else (value,):
+    readings = [value]
+    if name == "targets.boxes":
+        readings.append([value])
+    elif isinstance(value, str):  # a choice among words may be typed with capitals
+        readings.insert(0 if name.startswith("tracker.") else 1, value.lower())
+    for reading in readings:
         with suppress(msgspec.ValidationError):
             return msgspec.convert(reading, annotation)
     raise _refusal(name, value)

@@ -64,6 +64,9 @@ class Dispatcher:
                     self._carry_out(request, frame)
                 except EdgeTrackerError as error:
                     request.refuse(error)
+                except Exception as error:  # no command from outside may end a run
+                    logger.exception("the command %s failed", request.command.word)
+                    request.refuse(f"internal error: {error}")
             if self._disk_work and not self._finish_disk_work(self._disk_work):
                 return
 

@@ -16,7 +16,7 @@ GRID = 48
 RIM = 4
 SMALLEST_BOX = 4
 DEFAULT_SIDE_DIVISOR = 6
-RARITY_PERCENT = 250
+RARITY = 2
 SPILL_WEIGHT = 2
 LEAST_SCORE = 50
 BONUS_FOR_DOUBLE_AREA = 8
@@ -78,7 +78,7 @@ def _object_like(bins: NDArray[np.int64]) -> NDArray[np.bool_]:
     inner = bins[RIM:-RIM, RIM:-RIM]
     inner_counts = np.bincount(inner.ravel(), minlength=_BINS)
     rim_counts = np.bincount(bins.ravel(), minlength=_BINS) - inner_counts
-    return (100 * inner_counts * (bins.size - inner.size) > RARITY_PERCENT * rim_counts * inner.size)[bins]
+    return (inner_counts * (bins.size - inner.size) > RARITY * rim_counts * inner.size)[bins]
 
 
 def _densest_box(like: NDArray[np.bool_], column: int, row: int) -> Edges:

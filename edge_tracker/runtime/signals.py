@@ -23,6 +23,7 @@ class StopRequest:
         self._loop = loop
         self.may_interrupt = True
         self.received = False
+        self.closed = False
 
     def on_signal(self, *_: object) -> None:
         if self.received:
@@ -30,7 +31,7 @@ class StopRequest:
         self.received = self._loop.stopping = True
         signal.setitimer(signal.ITIMER_REAL, BREAK_AFTER_S)
         # The last resort, for a driver or disk that hangs.
-        timer = threading.Timer(EXIT_AFTER_S, os._exit, [1])
+        timer = threading.Timer(EXIT_AFTER_S, lambda: os._exit(0 if self.closed else 1))
         timer.daemon = True
         timer.start()
 
@@ -48,6 +49,7 @@ def stop_on_signals(loop: Loop) -> Iterator[StopRequest]:
     with _handlers({**stops, signal.SIGALRM: request.on_alarm}):
         try:
             yield request
+            request.closed = True
         finally:
             if request.received:
                 signal.setitimer(signal.ITIMER_REAL, 0)

@@ -140,7 +140,7 @@ def test_a_signal_ends_the_run_with_all_flushed_and_systemd_told(tmp_path, numbe
             notices = [systemd.recv(99) for _ in range(4)]
             assert notices[1:] == [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"]
             process.send_signal(number)
-            # A run that takes 2 s to stop is ended with the status 1.
+            # A run that has not closed its outputs within 2 s is ended with the status 1.
             assert process.wait(30) == 0
             messages = process.stderr.read().decode()
         assert b"STOPPING=1" in iter(lambda: systemd.recv(99), b"")

@@ -106,7 +106,7 @@ def test_no_error_shows_a_password(load, content):
         ("record.seconds=.5", 0.5),
         ("mqtt.password=0123=X", "0123=X"),
         ("web.listen=8080", "8080"),
-        ("targets.boxes=1,2,3,4", ((1, 2, 3, 4),)),
+        ("targets.boxes=[[1,2,3,4],[5,6,7,8]]", ((1, 2, 3, 4), (5, 6, 7, 8))),
     ],
 )
 def test_set_reads_a_value_by_the_type_of_its_setting(text, value):

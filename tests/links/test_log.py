@@ -7,7 +7,7 @@ import pytest
 from edge_tracker.errors import LinkError
 from edge_tracker.links import log, log_files
 from edge_tracker.storage.files import numbered_files
-from tests.runtime.scripts import Until, frames, play, read_rows
+from tests.runtime.scripts import BY_COLOUR, Until, frames, play, read_rows
 from tests.support import wait_until
 
 COLUMNS = "frame,time,id,state,x,y,w,h,confidence,vx,vy"
@@ -44,7 +44,7 @@ def disk(monkeypatch):
 )
 def test_csv_and_json_lines_have_the_same_fields(tmp_path, kind, extra):
     for name in ("log.CSV", "log.jsonl"):
-        play(frames(0, 115), {"log.path": str(tmp_path / name), "targets.remember": False}, **kind)
+        play(frames(0, 115), {"log.path": str(tmp_path / name), "targets.remember": False, **BY_COLOUR}, **kind)
     rows = read_rows(tmp_path / "log.CSV")
     objects = [json.loads(line) for line in (tmp_path / "log.jsonl").read_text().splitlines()]
     assert ",".join(rows[0]) == ",".join(objects[0]) == COLUMNS + extra

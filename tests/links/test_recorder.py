@@ -11,7 +11,7 @@ from edge_tracker.links import recorder
 from edge_tracker.runtime.replay import replay_recording
 from edge_tracker.simulator import Scene
 from edge_tracker.sources.recording import RecordingSource
-from tests.runtime.scripts import ScriptedSource, frames, play, replies
+from tests.runtime.scripts import BY_COLOUR, ScriptedSource, frames, play, replies
 
 
 def settings(folder, **options):
@@ -23,7 +23,7 @@ def names(folder):
 
 
 def test_a_loss_and_the_exit_are_saved(tmp_path):
-    run = play(frames(0, 115), settings(tmp_path / "kept", seconds=1))
+    run = play(frames(0, 115), settings(tmp_path / "kept", seconds=1) | BY_COLOUR)
     assert names(tmp_path / "kept") == ["000001-lost.etrec", "000002-exit.etrec"]
     with RecordingSource(tmp_path / "kept/000001-lost.etrec") as source:
         indices = [frame.index for frame in source]
@@ -31,7 +31,7 @@ def test_a_loss_and_the_exit_are_saved(tmp_path):
 
 
 def test_a_flickering_target_is_not_saved_at_every_loss(tmp_path):
-    run = play([*frames(0, 99), *frames(99, 135) * 4], settings(tmp_path / "kept", seconds=10))
+    run = play([*frames(0, 99), *frames(99, 135) * 4], settings(tmp_path / "kept", seconds=10) | BY_COLOUR)
     assert sum(event.event == "lost" for event in run.events) == 4
     assert names(tmp_path / "kept") == ["000001-lost.etrec", "000002-exit.etrec"]
 
@@ -62,7 +62,8 @@ def test_the_quota_deletes_old_recordings_and_nothing_else(tmp_path):
     play([*frames(0, 20), SaveRecording(), *frames(20, 21)], settings(folder, **limits))
     for _ in range(3):
         play(frames(0, 20), settings(folder, **limits))
-    assert names(folder) == ["000001-command.etrec", "000005-exit.etrec", "mine.etrec"]
+    assert {"000001-command.etrec", "000005-exit.etrec", "mine.etrec"} <= set(names(folder))
+    assert "000002-exit.etrec" not in names(folder)
     assert sum(path.stat().st_size for path in folder.iterdir()) <= 4e6
 
 

@@ -19,6 +19,9 @@ SQUARE = Thing(x=250, y=180, width=32, shape="rectangle", colour=(30, 60, 220), 
 SCENE = Scene(things=[BALL, SQUARE], frame_count=160, width=320, height=240, background=Background("plain"))
 """The ball moves right at 60 pixels a second until frame 90, and is hidden in frames 100 to 119."""
 
+BY_COLOUR = {"tracker.method": "histogram", "tracker.feature": "colour"}
+"""For tests that count on the moment of a loss, whatever the default method becomes."""
+
 NO_FRAME = object()
 
 

@@ -13,7 +13,7 @@ from edge_tracker.frame import Frame
 from edge_tracker.runtime import meter
 from edge_tracker.runtime.records import frame_records
 from edge_tracker.track import Box, State, Track
-from tests.runtime.scripts import SCENE, Run, Until, box_at, frames, is_on, play, read_rows, replies
+from tests.runtime.scripts import BY_COLOUR, SCENE, Run, Until, box_at, frames, is_on, play, read_rows, replies
 
 
 class BrokenLink(Run):
@@ -38,7 +38,7 @@ def test_the_records_are_those_of_the_public_tracker():
 
 
 def test_several_targets_keep_their_ids_through_a_loss():
-    run = play(frames(0, 160), boxes=[box_at(0), box_at(0, 1)])
+    run = play(frames(0, 160), BY_COLOUR, boxes=[box_at(0), box_at(0, 1)])
     assert is_on(run.of(1)[-1], 159) and is_on(run.of(2)[-1], 159, thing=1)
     assert [(event.event, event.id) for event in run.events] == [
         ("acquired", 1),
