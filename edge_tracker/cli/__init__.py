@@ -1,6 +1,9 @@
 """The `edge-tracker` command. Each subcommand has a module of its name, imported only when it is needed."""
 
 import logging
+import os
+import sys
+import threading
 from importlib import import_module
 from typing import Any
 
@@ -12,6 +15,7 @@ from edge_tracker.config.secrets import hide_passwords
 from edge_tracker.errors import EdgeTrackerError
 
 SUBCOMMANDS = ("demo", "run", "validate", "simulate", "replay", "doctor")
+OPENCV_THREADS = ("camera", "video")
 
 logger = logging.getLogger(__name__)
 
@@ -22,6 +26,17 @@ class _Subcommands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name) if cmd_name in SUBCOMMANDS else None
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().main(*args, **kwargs)
+        except SystemExit as ending:
+            # A thread that comes back from OpenCV while Python shuts down makes the process abort.
+            if any(thread.name in OPENCV_THREADS for thread in threading.enumerate()):
+                if sys.stdout:
+                    sys.stdout.flush()
+                os._exit(ending.code if isinstance(ending.code, int) else 1)
+            raise
 
     def invoke(self, ctx: click.Context) -> Any:
         with show_messages():

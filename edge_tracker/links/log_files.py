@@ -17,7 +17,6 @@ class LogStream:
     """Standard output, or a pipe or device that has a path."""
 
     chunk_bytes = select.PIPE_BUF  # a pipe takes this much whole or not at all
-    gather_s = 0.0
     header = b""
 
     def __init__(self, path: Path | None) -> None:
@@ -41,7 +40,6 @@ class LogStream:
 
 class LogFiles:
     chunk_bytes = 32 * 1024
-    gather_s = 0.4
     header = b""
 
     def __init__(self, path: Path, rotate_bytes: int | None, keep_bytes: int | None) -> None:

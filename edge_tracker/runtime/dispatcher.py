@@ -78,7 +78,10 @@ class Dispatcher:
             logger.info("target %d at %s is %s", change.new_id, ",".join(f"{side:g}" for side in box), verdict)
         return box
 
-    def take_changes(self) -> list[Change]:
+    def changes_before(self, frame: Frame | None) -> list[Change]:
+        """Serve what waits, and give all the changes since the last step."""
+        if self.inbox.waiting or self._disk_work:
+            self.serve(frame)
         changes, self._changes = self._changes, []
         return changes
 

@@ -20,7 +20,6 @@ from edge_tracker.runtime.dispatcher import Dispatcher
 from edge_tracker.runtime.inbox import Request
 from edge_tracker.runtime.loop import Loop
 from edge_tracker.runtime.memory import RECALL
-from edge_tracker.runtime.records import TIME_DECIMALS
 from edge_tracker.runtime.systemd import Notifier
 from edge_tracker.sources.source import Source
 from edge_tracker.storage.change import Change
@@ -82,7 +81,9 @@ class LiveLoop(Loop):
         if frame is None:
             self._endure_silence()
             return
-        after_gap = self._check_size(frame) or (self._silence_reported_at is not None and self.source.endless)
+        after_gap = self._silence_reported_at is not None and self.source.endless
+        if frame.planes[1:3] != self._size:
+            after_gap |= self._accept_size(frame)
         if self._watched:
             self._wait_for_viewer(frame)
             if self.stopping:
@@ -94,8 +95,7 @@ class LiveLoop(Loop):
     def _change_targets(self, frame: Frame | None) -> Sequence[Change]:
         if frame and (self.first_boxes or self.starts_from_truth):
             self._choose_first_targets(frame)
-        self.dispatcher.serve(frame)
-        changes = self.dispatcher.take_changes()
+        changes = self.dispatcher.changes_before(frame)
         if changes:
             # This also keeps boxes that still wait for their frame from overruling a command.
             self.first_boxes, self.starts_from_truth = (), False
@@ -111,12 +111,12 @@ class LiveLoop(Loop):
         self._records = step.records
         super()._publish(step)
 
-    def _check_size(self, frame: Frame) -> bool:
+    def _accept_size(self, frame: Frame) -> bool:
         """Whether it has changed, which only that of a camera or stream may."""
         before, self._size = self._size, (frame.width, frame.height)
-        if before in (None, self._size):
+        if before is None:
             return False
-        change = "the frame size changed from {}x{} to {}x{}".format(*before or (), *self._size)
+        change = "the frame size changed from {}x{} to {}x{}".format(*before, *self._size)
         if not self.source.endless:
             raise SourceError(f"{change} at frame {frame.index} of {self.source.name}; the records before it are kept")
         logger.warning("%s", change)
@@ -136,7 +136,7 @@ class LiveLoop(Loop):
         self._silence_reported_at = now
         # The time is that at which this wait began, since the next frame may have been captured during it.
         index, time_s = self._last_frame
-        self._report_no_signal(index, round(time_s + silent_s - POLL_S, TIME_DECIMALS) if self._size else 0.0)
+        self._report_no_signal(index, round(time_s + silent_s - POLL_S, 3) if self._size else 0.0)
 
     def _wait_for_viewer(self, frame: Frame) -> None:
         if not self.meter.frames and not (self.first_boxes or self.starts_from_truth or self.targets.trackers):

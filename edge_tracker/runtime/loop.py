@@ -10,7 +10,7 @@ from edge_tracker.frame import Frame
 from edge_tracker.links.link import Link, Statistics, Step
 from edge_tracker.runtime.meter import Meter
 from edge_tracker.runtime.outputs import Outputs
-from edge_tracker.runtime.records import TIME_DECIMALS, EventFinder, frame_records, no_signal_records
+from edge_tracker.runtime.records import TIME_STEPS, EventFinder, frame_records, no_signal_records
 from edge_tracker.runtime.targets import Targets
 from edge_tracker.sources.source import EndOfSource, Source
 from edge_tracker.storage.change import Change
@@ -83,4 +83,4 @@ class Loop(ABC):
     def _seconds(self, time_ns: int) -> float:
         if self._first_time_ns is None:
             self._first_time_ns = time_ns
-        return round((time_ns - self._first_time_ns) / 1e9, TIME_DECIMALS)
+        return round((time_ns - self._first_time_ns) * TIME_STEPS / 1_000_000_000) / TIME_STEPS

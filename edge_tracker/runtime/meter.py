@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -20,14 +20,14 @@ class Meter:
     def __init__(self) -> None:
         self.frames = 0
         self.frames_dropped = 0
-        self.states: Counter[State] = Counter()
+        self.states = dict.fromkeys(State, 0)
         self._last_index: int | None = None
         self._recent: deque[tuple[float, float | None]] = deque(maxlen=RECENT_FRAMES)
 
     def count(self, records: Sequence[Record]) -> None:
         index = records[0].frame
-        if self._last_index is not None:
-            self.frames_dropped += max(0, index - self._last_index - 1)
+        if self._last_index is not None and index > self._last_index + 1:
+            self.frames_dropped += index - self._last_index - 1
         self._last_index = index
         self.frames += 1
         self._recent.append((time.monotonic(), records[0].latency_ms))

@@ -9,10 +9,13 @@ from edge_tracker.commands import Event
 from edge_tracker.frame import Frame
 from edge_tracker.track import Record, State, Track
 
-PIXEL_DECIMALS = 3
-CONFIDENCE_DECIMALS = 4
-ANGLE_DECIMALS = 3
-TIME_DECIMALS = 6
+# Values are rounded as `round(value * STEPS) / STEPS`, which is quicker than `round(value, 3)` and never gives -0.0.
+PIXEL_STEPS = 1000
+ANGLE_STEPS = 1000
+CONFIDENCE_STEPS = 10_000
+TIME_STEPS = 1_000_000
+
+_WITH_POSITION = tuple(state for state in State if state.has_position)
 
 
 def frame_records(
@@ -32,14 +35,15 @@ def frame_records(
     records = []
     for target_id, (box, state, confidence, velocity) in tracks.items():
         x = y = w = h = vx = vy = pan = tilt = None
-        if state.has_position:
-            # Adding zero turns -0.0 into 0.0.
-            x, y, w, h, vx, vy = [round(float(value), PIXEL_DECIMALS) + 0.0 for value in (*box, *velocity)]
+        if state in _WITH_POSITION:
+            x, y = round(box[0] * PIXEL_STEPS) / PIXEL_STEPS, round(box[1] * PIXEL_STEPS) / PIXEL_STEPS
+            w, h = round(box[2] * PIXEL_STEPS) / PIXEL_STEPS, round(box[3] * PIXEL_STEPS) / PIXEL_STEPS
+            vx, vy = round(velocity[0] * PIXEL_STEPS) / PIXEL_STEPS, round(velocity[1] * PIXEL_STEPS) / PIXEL_STEPS
             if field_of_view_deg:
                 centre_x, centre_y = box.centre
                 pan = angle_deg(2 * centre_x / frame.width - 1, field_of_view_deg[0])
                 tilt = angle_deg(1 - 2 * centre_y / frame.height, field_of_view_deg[1])
-        sure = round(float(confidence), CONFIDENCE_DECIMALS)
+        sure = round(confidence * CONFIDENCE_STEPS) / CONFIDENCE_STEPS
         records.append(
             Record(frame.index, time_s, target_id, state, x, y, w, h, sure, vx, vy, utc, latency_ms, pan, tilt)
         )
@@ -55,7 +59,7 @@ def no_signal_records(last_index: int, time_s: float, target_ids: Iterable[int])
 def angle_deg(offset: float, field_of_view_deg: float) -> float:
     """The angle from the lens's axis, for an offset that is -1 and 1 at the edges of the frame."""
     angle = math.atan(offset * math.tan(math.radians(field_of_view_deg / 2)))
-    return round(math.degrees(angle), ANGLE_DECIMALS) + 0.0
+    return round(math.degrees(angle) * ANGLE_STEPS) / ANGLE_STEPS
 
 
 def _utc(time_ns: int) -> str:
@@ -72,8 +76,12 @@ class EventFinder:
     def __init__(self) -> None:
         self._held: set[int | None] = set()
         self._has_signal = True
+        self._only_target: tuple[int | None, State] | None = None
 
     def events(self, records: Sequence[Record]) -> list[Event]:
+        before, self._only_target = self._only_target, (records[0].id, records[0].state) if len(records) == 1 else None
+        if before and before == self._only_target:  # the usual frame
+            return []
         frame, time_s = records[0].frame, records[0].time
         events = []
         if self._has_signal == (records[0].state is State.NO_SIGNAL):

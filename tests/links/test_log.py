@@ -35,7 +35,7 @@ def disk(monkeypatch):
             raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(log_files, "_write_all", write)
-    monkeypatch.setattr(log, "RETRY_S", 0.01)
+    monkeypatch.setattr(log, "WRITE_EVERY_S", 0.01)
     return Disk
 
 
@@ -88,7 +88,7 @@ def test_keep_mb_deletes_the_oldest_files_of_this_log_only_across_restarts(tmp_p
 
 
 def test_p4_a_full_disk_gives_one_error_and_logging_resumes(tmp_path, disk, caplog, monkeypatch):
-    monkeypatch.setattr(log, "LIVE_BACKLOG_BYTES", 2000)
+    monkeypatch.setattr(log, "LIVE_BACKLOG", 20)
     path = tmp_path / "log.csv"
 
     def set_full(full):
@@ -116,7 +116,7 @@ def test_a_file_fails_when_its_log_cannot_be_written(tmp_path, disk, monkeypatch
     disk.full = True
     with pytest.raises(LinkError, match="not complete"):
         play(frames(0, 5), {"log.path": str(tmp_path / "short.csv")})
-    monkeypatch.setattr(log, "UNPACED_BACKLOG_BYTES", 500)
+    monkeypatch.setattr(log, "UNPACED_BACKLOG", 10)
     with pytest.raises(LinkError, match=r"gave up after 0\.2 s"):
         play(frames(0, 50), {"log.path": str(tmp_path / "long.csv")})
 
