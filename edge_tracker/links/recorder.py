@@ -45,7 +45,7 @@ class RecorderLink(Link):
         """The number of the segment that holds it."""
         self._saved_before = 0
         """The number of the segment that follows the last recording of a loss."""
-        self._trackers: Mapping[int, "Tracker"] = {}
+        self._trackers: Mapping[int, Tracker] = {}
         self._dropped = 0
         self._problem: str | None = None
 

@@ -51,7 +51,10 @@ def test_one_box_needs_no_outer_brackets(load):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("[record]\nsecond = 3", r"unknown setting record.second\. Did you mean record.seconds\? Allowed: record.folder"),
+        (
+            "[record]\nsecond = 3",
+            r"unknown setting record.second\. Did you mean record.seconds\? Allowed: record.folder",
+        ),
         ("[recorder]\nseconds = 3", r"unknown table \[recorder\]\. Did you mean record\?"),
         ("method = 'histogram'", "unknown setting method.*tracker.method"),
         ("[record]\nseconds = -1", "record.seconds must be a number from 0.1 to 3600, not -1"),
@@ -129,7 +132,8 @@ def test_every_setting_can_be_described_and_is_in_the_docs():
 
 
 @pytest.mark.parametrize(
-    "text", ["1,2,30,40.5", " 1, 2, 30, 40.5 ", "1 2 30 40.5", "(1, 2, 30, 40.5)", "[1;2;30;40.5]", "1\t2\t30\t40.5\r\n"]
+    "text",
+    ["1,2,30,40.5", " 1, 2, 30, 40.5 ", "1 2 30 40.5", "(1, 2, 30, 40.5)", "[1;2;30;40.5]", "1\t2\t30\t40.5\r\n"],
 )
 def test_a_box_reads_as_people_type_it(text):
     assert parse_box(text) == (1, 2, 30, 40.5)

@@ -40,7 +40,8 @@ def disk(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("kind", "extra"), [({}, ""), ({"live": True}, ",utc,latency_ms"), ({"endless": True}, ",utc,latency_ms,pan_deg,tilt_deg")]
+    ("kind", "extra"),
+    [({}, ""), ({"live": True}, ",utc,latency_ms"), ({"endless": True}, ",utc,latency_ms,pan_deg,tilt_deg")],
 )
 def test_csv_and_json_lines_have_the_same_fields(tmp_path, kind, extra):
     for name in ("log.CSV", "log.jsonl"):

@@ -100,7 +100,10 @@ def test_a_slow_disk_holds_up_later_commands_but_no_frame(monkeypatch):
         disk.set()
 
     script = [*frames(0, 1), Save("ball"), Forget(), *frames(1, 10), free_the_disk, replies(2, frames(9, 10)[0])]
-    assert [(reply.command, reply.ok) for reply in play(script, live=True).replies] == [("save", True), ("forget", True)]
+    assert [(reply.command, reply.ok) for reply in play(script, live=True).replies] == [
+        ("save", True),
+        ("forget", True),
+    ]
 
 
 def test_status_is_plain_json():

@@ -91,7 +91,9 @@ def test_another_method_learns_afresh_from_the_recorded_box(tmp_path):
 
 
 def test_a_recording_serves_as_a_source_with_its_starting_trackers(tmp_path):
-    run = play([*frames(0, 40), SaveRecording(), *frames(40, 41)], {"record": {"folder": str(tmp_path), "seconds": 0.5}})
+    run = play(
+        [*frames(0, 40), SaveRecording(), *frames(40, 41)], {"record": {"folder": str(tmp_path), "seconds": 0.5}}
+    )
     with RecordingSource(tmp_path / "000001-command.etrec") as source:
         assert run.replies[0].details == {"path": source.name}
         index, box = source.first_box()
