@@ -24,8 +24,8 @@ METHOD_OPTIONS: dict[str, dict[str, Any]] = {
     "scale-space": {
         "kernel": "gaussian",
         "weights": "surround",
-        "negative_weights": False,
-        "size_blend": 0.1,
+        "negative_weights": True,
+        "size_blend": 0.2,
         "model_blend": 0.05,
         "update_below": 0.9,
         "update_above": 0.7,

@@ -1,1 +1,1 @@
-"""The trackers in integers: numba loops that allocate nothing and do no I/O. A name ending in _qN has N fraction bits."""
+"""The trackers in integers: numba loops that allocate nothing. A name ending in _qN has N fraction bits."""

@@ -2,9 +2,18 @@
 
 import numpy as np
 
-from edge_tracker.core.arithmetic import ONE_Q15, clamp, divide_round
+from edge_tracker.core.arithmetic import ONE_Q15, clamp, divide_round, wide
 from edge_tracker.core.bins import BINS
-from edge_tracker.core.histograms import HISTOGRAM, absorb, count_surround, count_target
+from edge_tracker.core.histograms import (
+    BLOCK,
+    HISTOGRAM,
+    absorb,
+    count_surround,
+    count_target,
+    is_filled,
+    overlap_q15,
+    similarity_q15,
+)
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.records import Array, Field, Layout, Place, Record, fixed, record_type
 from edge_tracker.core.sampling import WINDOW, choose_lattice, cover
@@ -15,6 +24,8 @@ BOX_REACH_Q8 = 1 << 8
 SURROUND_SAMPLES = 16
 SURROUND_REACH_Q8 = 2 << 8
 RARE_SHARE_Q30 = fixed(1e-4, 30)
+MOST_CHANCE_Q15 = fixed(0.5, 15)
+LEAST_MARGIN_Q15 = fixed(0.4, 15)
 
 _ROOTS = Field(np.uint16, 0, ONE_Q15, (BINS,))
 APPEARANCE: Layout = {"model_root_q15": _ROOTS, "surround_root_q15": _ROOTS}
@@ -43,16 +54,41 @@ def learn(
 
 
 @kernel
-def confidence_q15(similarity_q15: int, chance_q15: int) -> int:
+def similarity_at_q15(appearance: Record, view: Record, tables: Record, planes: Planes, place: Place) -> int:
+    """ρ of the model and a place, on the lattice last chosen."""
+    observe(view, tables, planes, place)
+    return similarity_q15(appearance.model_root_q15, view.histogram, tables)
+
+
+@kernel
+def likeness_q15(appearance: Record) -> int:
+    """ρ of the target and its surround."""
+    return overlap_q15(appearance.model_root_q15, appearance.surround_root_q15)
+
+
+@kernel
+def colour_confidence_q15(rho_q15: int, surround_rho_q15: int) -> int:
     """How far ρ has come from what the surround would score, towards 1."""
-    return clamp(divide_round((similarity_q15 - chance_q15) << 15, ONE_Q15 - chance_q15), 0, ONE_Q15)
+    chance_q15 = min(surround_rho_q15, MOST_CHANCE_Q15)
+    return clamp(divide_round((rho_q15 - chance_q15) << 15, ONE_Q15 - chance_q15), 0, ONE_Q15)
+
+
+@kernel
+def gradient_confidence_q15(rho_q15: int, surround_rho_q15: int) -> int:
+    """Gradients look alike nearly everywhere, so they count only as far as the target's stand out."""
+    margin_q15 = max(ONE_Q15 - surround_rho_q15, LEAST_MARGIN_Q15)
+    return clamp(divide_round((rho_q15 - surround_rho_q15) << 15, margin_q15), 0, ONE_Q15)
 
 
 @kernel
 def fill_likelihoods(likelihoods_q12: Array, appearance: Record) -> None:
     """target / (target + surround) for each bin."""
+    inside_root_q15, outside_root_q15 = appearance.model_root_q15, appearance.surround_root_q15
     for bin in range(BINS):
-        inside_q30, outside_q15 = np.int64(appearance.model_root_q15[bin]), np.int64(appearance.surround_root_q15[bin])
-        inside_q30 *= inside_q30
-        whole_q30 = inside_q30 + outside_q15 * outside_q15 + RARE_SHARE_Q30
-        likelihoods_q12[bin] = divide_round(inside_q30 << 12, whole_q30) if inside_q30 else 0
+        likelihoods_q12[bin] = 0
+    for first in range(0, BINS, BLOCK):
+        if is_filled(inside_root_q15, first):
+            for bin in range(first, first + BLOCK):
+                inside_q30 = wide(inside_root_q15[bin]) * wide(inside_root_q15[bin])
+                outside_q30 = wide(outside_root_q15[bin]) * wide(outside_root_q15[bin])
+                likelihoods_q12[bin] = divide_round(inside_q30 << 12, inside_q30 + outside_q30 + RARE_SHARE_Q30)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
@@ -10,6 +11,8 @@ from edge_tracker.core.records import Array
 
 ONE_Q15 = 1 << 15
 ONE_Q16 = 1 << 16
+
+wide: Any = np.int64  # a table entry or pixel, signed and with room for products
 
 
 @intrinsic

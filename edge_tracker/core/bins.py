@@ -2,11 +2,14 @@
 
 import numpy as np
 
+from edge_tracker.core.arithmetic import wide
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.records import Array
 from edge_tracker.frame import NEUTRAL_CHROMA, Planes
 
 BINS = 4096
+# `colour_bin`'s levels of U and V. Scattered pixels do not vectorise, and then a look-up is twice as fast.
+CHROMA_LEVELS = np.clip((np.arange(256) >> 3) - 8, 0, 15).astype(np.uint8)
 
 
 @kernel
@@ -34,7 +37,7 @@ def colour_row(planes: Planes, x: int, y: int, stride: int, bins: Array) -> None
     for i in range(len(bins)):
         column = x + i * stride
         pair = np.uint64(min(column >> 1, planes.chroma_width - 1))
-        bins[i] = colour_bin(luma[np.uint64(column)], u[pair], v[pair])
+        bins[i] = (luma[np.uint64(column)] >> 4) << 8 | CHROMA_LEVELS[u[pair]] << 4 | CHROMA_LEVELS[v[pair]]
 
 
 @kernel
@@ -44,5 +47,5 @@ def gradient_row(planes: Planes, x: int, y: int, stride: int, step_bits: int, bi
     below = planes.pixels[min(y + 1, planes.height - 1) * planes.stride :]
     for i in range(len(bins)):
         column = x + i * stride
-        here, right = np.int64(luma[np.uint64(column)]), np.int64(luma[np.uint64(min(column + 1, planes.width - 1))])
-        bins[i] = gradient_bin(right - here, np.int64(below[np.uint64(column)]) - here, step_bits)
+        here, right = wide(luma[np.uint64(column)]), wide(luma[np.uint64(min(column + 1, planes.width - 1))])
+        bins[i] = gradient_bin(right - here, wide(below[np.uint64(column)]) - here, step_bits)

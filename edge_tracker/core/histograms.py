@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, blend, divide_round, interpolate, root_q8, shift_round
+from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, blend, divide_round, interpolate, root_q8, shift_round, wide
 from edge_tracker.core.bins import BINS
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.records import Array, Record, record_type
 from edge_tracker.core.sampling import MOST_SAMPLES
+
+BLOCK = 16  # most bins are empty, so loops over a model skip them a block at a time
 
 HISTOGRAM = record_type(
     total_q15=np.int64,
@@ -16,6 +18,15 @@ HISTOGRAM = record_type(
     profile_x_q15=(np.int32, MOST_SAMPLES),  # 1 - x² for each column; the kernel is this plus the row's, less 1
     profile_y_q15=(np.int32, MOST_SAMPLES),
 )
+
+
+@kernel
+def is_filled(values: Array, first: int) -> bool:
+    """Whether any bin of the block that starts at `first` is not zero."""
+    block, bits = values[first:], np.int32(0)
+    for i in range(BLOCK):
+        bits = np.int32(bits | block[i])
+    return bits != 0
 
 
 @kernel
@@ -64,11 +75,11 @@ def similarity_q15(model_root_q15: Array, histogram: Record, tables: Record) -> 
 
 @kernel
 def overlap_q15(first_root_q15: Array, second_root_q15: Array) -> int:
-    """ρ of two models."""
-    sum_q30 = 0
+    """ρ of two models. Both have unit length, so the Q30 sum stays below 2**31."""
+    sum_q30 = np.uint32(0)
     for bin in range(BINS):
-        sum_q30 += np.int64(first_root_q15[bin]) * np.int64(second_root_q15[bin])
-    return shift_round(sum_q30, 15)
+        sum_q30 = np.uint32(sum_q30 + np.uint32(first_root_q15[bin]) * np.uint32(second_root_q15[bin]))
+    return shift_round(wide(sum_q30), 15)
 
 
 @kernel
@@ -77,11 +88,13 @@ def absorb(model_root_q15: Array, histogram: Record, share_q15: int, tables: Rec
     if histogram.total_q15 == 0:
         return
     per_count_q60 = divide_round(1 << 60, histogram.total_q15)
-    for bin in range(BINS):
-        root_q15, count_q15 = np.int64(model_root_q15[bin]), histogram.counts_q15[bin]
-        if root_q15 | count_q15:
-            mixed_q30 = blend(root_q15 * root_q15, shift_round(count_q15 * per_count_q60, 30), share_q15)
-            model_root_q15[bin] = shift_round(root_q8(mixed_q30, tables.inverse_root_q29), 8)
+    for first in range(0, BINS, BLOCK):
+        if is_filled(model_root_q15, first) or is_filled(histogram.counts_q15, first):
+            for bin in range(first, first + BLOCK):
+                root_q15, count_q15 = wide(model_root_q15[bin]), histogram.counts_q15[bin]
+                if root_q15 | count_q15:
+                    mixed_q30 = blend(root_q15 * root_q15, shift_round(count_q15 * per_count_q60, 30), share_q15)
+                    model_root_q15[bin] = shift_round(root_q8(mixed_q30, tables.inverse_root_q29), 8)
 
 
 @kernel

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from numba import types
+from numba import typeof, types
 from numba.core.registry import CPUDispatcher
 
 from edge_tracker.core.cache import cache_for
@@ -21,6 +21,8 @@ KERNELS: list["Kernel"] = []
 
 
 class Kernel(CPUDispatcher):
+    entry_point: Callable[..., Any] | None = None
+
     def get_call_template(self, args: Any, kws: Any) -> Any:
         """Between kernels every integer travels as int64, or numba would compile a copy for each width and constant."""
         return super().get_call_template(tuple(map(_widened, args)), kws)
@@ -37,6 +39,16 @@ def kernel(function: Function) -> Function:
     compiled._cache = cache_for(function)
     KERNELS.append(compiled)
     return cast(Function, compiled)
+
+
+def direct_call(function: Any, *example: Any) -> Callable[..., Any]:
+    """The kernel's machine code for arguments of the first example's types, which it will not check again.
+
+    numba takes some 25 µs to work out the types of large records: as long as a frame's work.
+    """
+    if function.entry_point is None:
+        function.entry_point = function.compile(tuple(map(typeof, example)))
+    return function.entry_point
 
 
 def _widened(argument: Any) -> Any:

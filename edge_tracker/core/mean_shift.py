@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from edge_tracker.core.arithmetic import ONE_Q15, divide_round, inverse_root_q40, root_q8, shift_round
+from edge_tracker.core.arithmetic import ONE_Q15, bit_length, divide_round, inverse_root_q40, root_q8, shift_round, wide
 from edge_tracker.core.bins import BINS
+from edge_tracker.core.histograms import BLOCK, is_filled
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.records import Array, Record
 
@@ -13,39 +14,45 @@ RIM_BITS = 12  # samples fade out where the kernel is below 2**12 in Q15, so tha
 @kernel
 def correct_for_background(corrected_root_q15: Array, appearance: Record, tables: Record) -> None:
     """Scale each bin of the model by (least share in the surround) / (its own share there), and normalise."""
+    model_root_q15, surround_root_q15 = appearance.model_root_q15, appearance.surround_root_q15
     least_less_one = np.uint16(0xFFFF)
     for bin in range(BINS):  # an empty bin wraps round to the largest value
-        least_less_one = min(least_less_one, np.uint16(appearance.surround_root_q15[bin] - 1))
-    least_q15, sum_q46 = np.int64(least_less_one) + 1, 0
+        least_less_one = min(least_less_one, np.uint16(surround_root_q15[bin] - 1))
+    least_q15, sum_q46 = wide(least_less_one) + 1, 0
     for bin in range(BINS):
-        root_q23, surround_q15 = np.int64(appearance.model_root_q15[bin]) << 8, appearance.surround_root_q15[bin]
-        if root_q23 and surround_q15:
-            root_q23 = divide_round(root_q23 * least_q15, surround_q15)
-        corrected_root_q15[bin] = root_q23
-        sum_q46 += root_q23 * root_q23
-    length_q23 = root_q8(min(shift_round(sum_q46, 16), 1 << 31), tables.inverse_root_q29)
-    scale_q24 = divide_round(1 << 39, length_q23)
-    for bin in range(BINS):
-        corrected_root_q15[bin] = min(shift_round(corrected_root_q15[bin] * scale_q24, 24), ONE_Q15)
+        corrected_root_q15[bin] = 0
+    for first in range(0, BINS, BLOCK):
+        if is_filled(model_root_q15, first):
+            for bin in range(first, first + BLOCK):
+                root_q23 = wide(model_root_q15[bin]) << 8
+                if surround_root_q15[bin]:
+                    root_q23 = divide_round(root_q23 * least_q15, surround_root_q15[bin])
+                corrected_root_q15[bin] = root_q23  # Q23 until it is normalised
+                sum_q46 += root_q23 * root_q23
+    spare = max(31 - (bit_length(sum_q46) + 1) // 2, 0)  # the root is taken of the sum's leading bits
+    length = root_q8(shift_round(sum_q46 << (2 * spare), 32), tables.inverse_root_q29)
+    scale_q24 = divide_round(1 << (31 + spare), length)
+    for first in range(0, BINS, BLOCK):
+        if is_filled(model_root_q15, first):
+            for bin in range(first, first + BLOCK):
+                corrected_root_q15[bin] = min(shift_round(corrected_root_q15[bin] * scale_q24, 24), ONE_Q15)
 
 
 @kernel
-def weigh_bins(view: Record, model_root_q15: Array, corrected_root_q15: Array, tables: Record) -> tuple[int, int]:
-    """Set each counted bin's weight, √(corrected / candidate). Returns ρ with the model and with the corrected one.
+def weigh_bins(view: Record, model_root_q15: Array, tables: Record) -> int:
+    """Set each counted bin's weight, √(model / candidate), and return the Q15 ρ of the two.
 
     The total is below 2**28, so a weight is below 2**14.
     """
     histogram = view.histogram
     total_root_q8 = root_q8(histogram.total_q15, tables.inverse_root_q29)
-    plain_q23 = corrected_q23 = 0
+    sum_q23 = 0
     for bin in histogram.used_bins[: histogram.used]:
         count_q15 = histogram.counts_q15[bin]
-        inverse_q40 = inverse_root_q40(count_q15, tables.inverse_root_q29)
-        count_root_q8 = shift_round(count_q15 * inverse_q40, 32)
-        plain_q23 += model_root_q15[bin] * count_root_q8
-        corrected_q23 += corrected_root_q15[bin] * count_root_q8
-        view.weights_q12[bin] = shift_round(shift_round(corrected_root_q15[bin] * inverse_q40, 20) * total_root_q8, 31)
-    return divide_round(plain_q23, total_root_q8), divide_round(corrected_q23, total_root_q8)
+        ratio_q35 = shift_round(model_root_q15[bin] * inverse_root_q40(count_q15, tables.inverse_root_q29), 20)
+        sum_q23 += shift_round(ratio_q35 * count_q15, 12)
+        view.weights_q12[bin] = shift_round(ratio_q35 * total_root_q8, 31)
+    return divide_round(sum_q23, total_root_q8)
 
 
 @kernel

@@ -5,8 +5,9 @@ A weight has 15 bits, a table entry 15 and an offset 18, and a window has fewer 
 
 import numpy as np
 
-from edge_tracker.core.arithmetic import ONE_Q16, clamp, divide_round, log2_q16, shift_round
+from edge_tracker.core.arithmetic import ONE_Q16, clamp, divide_round, log2_q16, shift_round, wide
 from edge_tracker.core.bins import BINS
+from edge_tracker.core.histograms import BLOCK, is_filled
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.records import Array, Record, fixed
 from edge_tracker.core.tables import CUT_OFF_SQUARED, RADIAL_BITS, RADIAL_END
@@ -23,12 +24,15 @@ def fill_log_ratios(
 ) -> None:
     """log2(model / other) for each bin, with a floor on both shares, clamped from `least` up."""
     for bin in range(BINS):
-        model_q30 = max(np.int64(model_root_q15[bin]) * np.int64(model_root_q15[bin]), FLOOR_Q30)
-        other_q30 = max(np.int64(other_root_q15[bin]) * np.int64(other_root_q15[bin]), FLOOR_Q30)
         weights_q12[bin] = 0
-        if model_q30 != other_q30:
-            ratio_q16 = log2_q16(model_q30, tables.log2_q16) - log2_q16(other_q30, tables.log2_q16)
-            weights_q12[bin] = clamp(shift_round(ratio_q16, 4), least_q12, MOST_WEIGHT_Q12)
+    for first in range(0, BINS, BLOCK):
+        if is_filled(model_root_q15, first) or is_filled(other_root_q15, first):
+            for bin in range(first, first + BLOCK):
+                model_q30 = max(wide(model_root_q15[bin]) * wide(model_root_q15[bin]), FLOOR_Q30)
+                other_q30 = max(wide(other_root_q15[bin]) * wide(other_root_q15[bin]), FLOOR_Q30)
+                if model_q30 != other_q30:
+                    ratio_q16 = log2_q16(model_q30, tables.log2_q16) - log2_q16(other_q30, tables.log2_q16)
+                    weights_q12[bin] = clamp(shift_round(ratio_q16, 4), least_q12, MOST_WEIGHT_Q12)
 
 
 @kernel

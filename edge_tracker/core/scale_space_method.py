@@ -6,65 +6,51 @@ from typing import Any
 
 import numpy as np
 
-from edge_tracker.core.appearance import APPEARANCE, SAMPLES, VIEW, confidence_q15, fill_likelihoods, learn, observe
+from edge_tracker.core.appearance import (
+    APPEARANCE,
+    SAMPLES,
+    VIEW,
+    colour_confidence_q15,
+    learn,
+    likeness_q15,
+    observe,
+    similarity_at_q15,
+)
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, blend, clamp, exp_q16, shift_round
 from edge_tracker.core.bins import BINS
-from edge_tracker.core.histograms import absorb, overlap_q15, similarity_q15
+from edge_tracker.core.histograms import absorb
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.motion import tick_us
-from edge_tracker.core.presence import RULES, conclude, expected_place
+from edge_tracker.core.presence import conclude, expected_place
+from edge_tracker.core.published import COMMON, SMALL_STEP_Q16, TILE_BOXES_Q8, common_options, scan_frame, should_learn
 from edge_tracker.core.records import Layout, Place, Record, Workspace, fixed, new_record, record_type
 from edge_tracker.core.sampling import COLOUR, choose_lattice, cover
 from edge_tracker.core.scale_space import MOST_WEIGHT_Q12, REACH_Q8, fill_log_ratios, position_step_q16, scale_step_q16
-from edge_tracker.core.search import PROBES, SCAN, advance_search, proposal, scan_colours
+from edge_tracker.core.search import PROBES, SCAN, advance_search, proposal
 from edge_tracker.core.tables import SCALE_BASE, new_tables
-from edge_tracker.core.target import LOST, TARGET, TRACKING, Report, moved, place_of, report, zoomed
+from edge_tracker.core.target import LOST, TARGET, Report, moved, place_of, report, zoomed
 from edge_tracker.frame import Planes
 
-BLOB_SAMPLES = 16
+BLOB_SAMPLES = 16  # at most, across the box; the kernels reach over three times as far
 ROUNDS = 12
 PROBE_ROUNDS = 3
-SMALL_STEP_Q16 = fixed(1 / 128, 16)  # in half-sizes, and of the size
 LEAST_ZOOM_Q16, MOST_ZOOM_Q16 = fixed(0.8, 16), fixed(1.25, 16)  # in one climb
 LOG_BASE_Q16 = fixed(math.log(SCALE_BASE), 16)
-MOST_CHANCE_Q15 = fixed(0.5, 15)
-TILE_BOXES_Q8 = 1 << 8
 
 STATE: Layout = {"target": TARGET, "colour": APPEARANCE}
 SCRATCH = record_type(blob=VIEW, box=VIEW, candidate_root_q15=(np.uint16, BINS), scan=SCAN)
-OPTIONS = record_type(
-    rules=RULES,
-    period_ns=np.int64,
-    full_kernel=np.bool_,
-    against_candidate=np.bool_,
-    least_weight_q12=np.int64,
-    size_blend_q15=np.int64,
-    model_blend_q15=np.int64,
-    update_below_q15=np.int64,
-    update_above_q15=np.int64,
-)
+OPTIONS = record_type(common=COMMON, full_kernel=np.bool_, against_candidate=np.bool_, least_weight_q12=np.int64)
+
+Match = tuple[Place, int, int]  # a place, and in Q15 its confidence and its ρ
 
 
 def new_workspace(state: Record, settings: Mapping[str, Any]) -> Workspace:
-    rules = new_record(
-        RULES,
-        faint_q15=fixed(0.15, 15),
-        keep_q15=fixed(0.3, 15),
-        claim_q15=fixed(0.4, 15),
-        distant_q15=fixed(0.7, 15),
-        patience=4,
-        confirmations=3,
-        momentum_q15=fixed(0.5, 15),
-    )
-    shares = "size_blend", "model_blend", "update_below", "update_above"
     options = new_record(
         OPTIONS,
-        rules=rules,
-        period_ns=round(1e9 / settings["frame_rate"]),
+        common=common_options(settings),
         full_kernel=settings["kernel"] == "full",
         against_candidate=settings["weights"] == "candidate",
         least_weight_q12=-MOST_WEIGHT_Q12 if settings["negative_weights"] else 0,
-        **{f"{name}_q15": fixed(settings[name], 15) for name in shares},
     )
     return Workspace(state, new_record(SCRATCH), new_tables(), options)
 
@@ -74,47 +60,43 @@ def start(work: Workspace, planes: Planes) -> tuple[int, list[Place]]:
     state, scratch, tables, options = work
     place = place_of(state.target)
     learn(state.colour, scratch.box, tables, planes, COLOUR, place, ONE_Q15)
-    likeness_q15 = overlap_q15(state.colour.model_root_q15, state.colour.surround_root_q15)
-    _scan(state, scratch, planes)
-    found = [locate(*work, planes, (x, y, *place[2:]), ROUNDS) for x, y in scratch.scan.peaks_q16.tolist()]
-    chance_q15 = min(likeness_q15, MOST_CHANCE_Q15)
-    return likeness_q15, [
-        at for at, rho_q15 in found if confidence_q15(rho_q15, chance_q15) >= options.rules.distant_q15
-    ]
+    scan_frame(scratch.scan, scratch.box, state.colour, state.target, planes)
+    matches = [locate(*work, planes, (x, y, *place[2:]), ROUNDS) for x, y in scratch.scan.peaks_q16.tolist()]
+    return likeness_q15(state.colour), [match[0] for match in matches if match[1] >= options.common.rules.distant_q15]
 
 
 @kernel
 def step(state: Record, scratch: Record, tables: Record, options: Record, planes: Planes, time_ns: int) -> Report:
-    target, rules = state.target, options.rules
-    elapsed_us = tick_us(target, time_ns, options.period_ns)
-    chance_q15 = min(overlap_q15(state.colour.model_root_q15, state.colour.surround_root_q15), MOST_CHANCE_Q15)
-    expected = expected_place(target, rules, elapsed_us, planes)
-    found, rho_q15 = locate(state, scratch, tables, options, planes, expected, ROUNDS)
-    if target.state == LOST and confidence_q15(rho_q15, chance_q15) < rules.distant_q15:
-        _scan(state, scratch, planes)
+    target, common, rules = state.target, options.common, options.common.rules
+    elapsed_us = tick_us(target, time_ns, common.period_ns)
+    best = locate(state, scratch, tables, options, planes, expected_place(target, rules, elapsed_us, planes), ROUNDS)
+    if target.state == LOST and best[1] < rules.distant_q15:
+        scan_frame(scratch.scan, scratch.box, state.colour, target, planes)
         for probe in range(PROBES):
             proposed = proposal(scratch.scan, target, probe, TILE_BOXES_Q8, True, planes)
-            other, other_q15 = locate(state, scratch, tables, options, planes, proposed, PROBE_ROUNDS)
-            if other_q15 > rho_q15 and confidence_q15(other_q15, chance_q15) >= rules.distant_q15:
-                found, rho_q15, target.sightings = other, other_q15, 0
+            other = locate(state, scratch, tables, options, planes, proposed, PROBE_ROUNDS)
+            if other[1] > max(best[1], rules.distant_q15):
+                best, target.sightings = other, 0
         advance_search(target)
-    conclude(target, rules, found, confidence_q15(rho_q15, chance_q15), elapsed_us, planes)
-    if target.state == TRACKING and options.update_above_q15 <= rho_q15 < options.update_below_q15:
-        learn(state.colour, scratch.box, tables, planes, COLOUR, place_of(target), options.model_blend_q15)
+    found, confidence_q15, rho_q15 = best
+    conclude(target, rules, found, confidence_q15, elapsed_us, planes)
+    if should_learn(target, common, rho_q15):
+        learn(state.colour, scratch.box, tables, planes, COLOUR, found, common.model_blend_q15)
     return report(target)
 
 
 @kernel
 def locate(
     state: Record, scratch: Record, tables: Record, options: Record, planes: Planes, place: Place, rounds: int
-) -> tuple[Place, int]:
-    """The blob nearest to a place, with a share of its change in size, and the ρ there."""
+) -> Match:
+    """The blob nearest to a place, with a share of its change in size."""
     choose_lattice(scratch.box.window, COLOUR, place, SAMPLES)
     weigh_colours(state, scratch, tables, options, planes, place)
     peak, zoom_q16 = climb(scratch.blob, tables, options.full_kernel, planes, place, rounds)
-    found = zoomed((peak[0], peak[1], place[2], place[3]), blend(ONE_Q16, zoom_q16, options.size_blend_q15), planes)
-    observe(scratch.box, tables, planes, found)
-    return found, similarity_q15(state.colour.model_root_q15, scratch.box.histogram, tables)
+    zoom_q16 = blend(ONE_Q16, zoom_q16, options.common.size_blend_q15)
+    found = zoomed((peak[0], peak[1], place[2], place[3]), zoom_q16, planes)
+    rho_q15 = similarity_at_q15(state.colour, scratch.box, tables, planes, found)
+    return found, colour_confidence_q15(rho_q15, likeness_q15(state.colour)), rho_q15
 
 
 @kernel
@@ -156,9 +138,3 @@ def climb(
         if max(abs(right_q16), abs(down_q16), abs(zoom_q16 - last_zoom_q16)) < SMALL_STEP_Q16:
             break
     return place, zoom_q16
-
-
-@kernel
-def _scan(state: Record, scratch: Record, planes: Planes) -> None:
-    fill_likelihoods(scratch.box.weights_q12, state.colour)
-    scan_colours(scratch.scan, scratch.box.weights_q12, planes, place_of(state.target), state.target.search_cursor)

@@ -14,11 +14,13 @@ SCAN_SAMPLES = 3  # across the box, where that bound allows it
 PEAKS = 4
 PROBES = 3  # places proposed in each frame
 ZOOMS_Q16 = ONE_Q16, fixed(0.8, 16), ONE_Q16, fixed(1.25, 16), ONE_Q16
+BORDER = 2 * SCAN_SAMPLES + 1  # the farthest that a surround reaches beyond the scan
 SUPPRESSED = -(1 << 31)
 
 SCAN = record_type(
     bins=(np.uint16, SCAN_SIDE),
     sums_q12=(np.int32, (SCAN_SIDE + 1, SCAN_SIDE + 1)),  # of all samples above and to the left; at most 2**24
+    strip_q12=(np.int32, BORDER + SCAN_SIDE + 1 + BORDER),  # one row of sums less another, carried on past both ends
     contrast=(np.int32, (SCAN_SIDE, SCAN_SIDE)),
     peaks_q16=(np.int64, (PEAKS, 2)),  # centres, best first
 )
@@ -112,10 +114,14 @@ def _fill_contrast(scan: Record, columns: int, rows: int, half_x: int, half_y: i
 @kernel
 def _add_boxes(scan: Record, j: int, columns: int, rows: int, half_x: int, half_y: int, factor: int) -> None:
     upper, lower = scan.sums_q12[max(j - half_y, 0)], scan.sums_q12[min(j + half_y + 1, rows)]
-    contrast = scan.contrast[j]
+    strip, contrast = scan.strip_q12[BORDER:], scan.contrast[j]
+    for i in range(columns + 1):
+        strip[i] = lower[i] - upper[i]
+    for i in range(columns + 1, columns + 1 + BORDER):
+        strip[i] = lower[columns] - upper[columns]
+    before, after = scan.strip_q12[BORDER - half_x :], strip[half_x + 1 :]
     for i in range(columns):
-        first, stop = np.uint64(max(i - half_x, 0)), np.uint64(min(i + half_x + 1, columns))
-        contrast[i] += factor * (lower[stop] - upper[stop] - lower[first] + upper[first])
+        contrast[i] += np.int32(factor) * np.int32(after[i] - before[i])
 
 
 @kernel

@@ -1,10 +1,13 @@
 """One method in one arithmetic. Input has been checked by the time it gets here."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 from edge_tracker.config.tracker import TrackerSettings
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16
+from edge_tracker.core.jit import direct_call
 from edge_tracker.core.records import Layout, Record, fixed, new_record, state_type
+from edge_tracker.core.target import Report
 from edge_tracker.engines.methods import core_module, reference_module
 from edge_tracker.engines.snapshots import float_layout, float_snapshot, load_snapshot, take_snapshot
 from edge_tracker.frame import Frame
@@ -41,6 +44,7 @@ class IntegerEngine(Engine):
         self.core = core_module(settings.method)
         super().__init__(settings, self.core.STATE)
         self.workspace = self.core.new_workspace(self.state, self.options)
+        self._step: Callable[..., Report] | None = None
 
     def start(self, frame: Frame, box: Box) -> Survey:
         target = self.state.target
@@ -51,7 +55,9 @@ class IntegerEngine(Engine):
         return likeness_q15 / ONE_Q15, [(x / ONE_Q16, y / ONE_Q16) for x, y, _, _ in look_alikes]
 
     def step(self, frame: Frame, time_ns: int) -> Track:
-        x, y, w, h, vx, vy, confidence, state = self.core.step(*self.workspace, frame.planes, time_ns)
+        if self._step is None:
+            self._step = direct_call(self.core.step, *self.workspace, frame.planes, time_ns)
+        x, y, w, h, vx, vy, confidence, state = self._step(*self.workspace, frame.planes, time_ns)
         box = Box((x - w / 2) / ONE_Q16, (y - h / 2) / ONE_Q16, w / ONE_Q16, h / ONE_Q16)
         return Track(box, STATES[state], confidence / ONE_Q15, (vx / ONE_Q16, vy / ONE_Q16))
 

@@ -11,6 +11,8 @@ SAMPLES = 32  # at most, across the box
 SURROUND_SAMPLES = 16
 SURROUND_REACH = 2
 RARE_SHARE = 1e-4
+MOST_CHANCE = 0.5
+LEAST_MARGIN = 0.4
 
 
 def model(appearance: Record) -> Floats:
@@ -21,9 +23,14 @@ def surround(appearance: Record) -> Floats:
     return appearance.surround_root**2
 
 
+def observe(frame: Frame, feature: int, place: Place) -> Floats:
+    """The candidate's histogram."""
+    return target_shares(cover(choose_lattice(feature, place, SAMPLES), frame, place, 1))
+
+
 def learn(appearance: Record, frame: Frame, feature: int, place: Place, share: float) -> None:
     """Blend the place's histogram into the model, and take its surround anew."""
-    inside = target_shares(cover(choose_lattice(feature, place, SAMPLES), frame, place, 1))
+    inside = observe(frame, feature, place)
     outside = surround_shares(cover(choose_lattice(feature, place, SURROUND_SAMPLES), frame, place, SURROUND_REACH))
     appearance.model_root = np.sqrt(blended(model(appearance), inside, share))
     appearance.surround_root = np.sqrt(blended(surround(appearance), outside, 1))
@@ -34,9 +41,15 @@ def likeness(appearance: Record) -> float:
     return similarity(model(appearance), surround(appearance))
 
 
-def confidence(rho: float, chance: float) -> float:
+def colour_confidence(rho: float, surround_rho: float) -> float:
     """How far ρ has come from what the surround would score, towards 1."""
+    chance = min(surround_rho, MOST_CHANCE)
     return min(max((rho - chance) / (1 - chance), 0), 1)
+
+
+def gradient_confidence(rho: float, surround_rho: float) -> float:
+    """Gradients look alike nearly everywhere, so they count only as far as the target's stand out."""
+    return min(max((rho - surround_rho) / max(1 - surround_rho, LEAST_MARGIN), 0), 1)
 
 
 def likelihoods(appearance: Record) -> Floats:
