@@ -2,6 +2,7 @@
 
 import tomllib
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -32,7 +33,7 @@ def load_scene(name_or_path: str | Path) -> Scene:
         tables = tomllib.loads(content.decode("utf-8-sig"))
         if "things" not in tables:
             raise ValueError("it has no [[things]] table, and so no target")
-        return msgspec.convert(tables, Scene)
+        return msgspec.convert(_with_plain_words(tables), Scene)
     except FileNotFoundError:
         raise SettingError(
             f"'{name_or_path}' is neither a scene file nor one of the named scenes: {', '.join(scene_names())}"
@@ -45,3 +46,12 @@ def load_scene(name_or_path: str | Path) -> Scene:
         raise SettingError(f"the scene file {name_or_path} is nested too deeply") from None
     except (ValueError, msgspec.ValidationError) as error:
         raise SettingError(f"the scene file {name_or_path} is not valid: {error}") from None
+
+
+def _with_plain_words(value: Any, key: str = "") -> Any:
+    """All text but the description is a choice among words, which may be typed with capitals."""
+    if isinstance(value, dict):
+        return {name: _with_plain_words(item, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_with_plain_words(item) for item in value]
+    return value.lower() if isinstance(value, str) and key != "description" else value

@@ -62,7 +62,9 @@ def test_an_unknown_name_gets_the_list_of_names():
         load_scene("dmeo")
 
 
-def test_a_name_may_be_typed_in_capitals():
+def test_names_and_words_may_be_typed_in_capitals(tmp_path):
+    scene = load_bytes(tmp_path, b"description = 'A Card'\n[[things]]\nshape = 'Rectangle'")
+    assert scene == Scene([Thing(shape="rectangle")], description="A Card")
     assert load_scene("Demo") == load_scene("demo")
 
 
