@@ -57,7 +57,7 @@ offer_web_page() {
 
 install_system_packages() {
     local package absent=()
-    for package in python3-venv python3-numpy python3-picamera2; do
+    for package in passwd python3-venv python3-numpy python3-picamera2; do
         is_installed "$package" || absent+=("$package")
     done
     ((${#absent[@]})) || return 0

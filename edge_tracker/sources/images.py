@@ -13,6 +13,9 @@ from edge_tracker.sources.source import EndOfSource, Source
 
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
 
+# On a cut file, libpng prints a complaint of its own, and an older OpenCV gives half a JPEG in silence.
+_END_MARKS = {b"\x89PNG": b"IEND", b"\xff\xd8": b"\xff\xd9"}
+
 
 class ImageSource(Source):
     def __init__(self, paths: Sequence[Path], frame_rate: float | None = None) -> None:
@@ -52,8 +55,7 @@ def _decode(path: Path) -> Pixels:
         raise SourceError(f"cannot read {path}: {error.strerror}") from None
     if not data:
         raise SourceError(f"{path} is empty")
-    # libpng would print a complaint of its own.
-    if data.startswith(b"\x89PNG") and b"IEND" not in data:
+    if any(data.startswith(start) and data.rfind(end) < 0 for start, end in _END_MARKS.items()):
         raise SourceError(f"cannot decode {path}: it is cut short")
     try:
         image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)

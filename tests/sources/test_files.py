@@ -124,7 +124,7 @@ BAD_INPUTS = {
     r"2\.png is empty": lambda folder: _second_image(folder, "2.png", lambda path: path.write_text("")),
     r"2\.png: it is cut short": lambda folder: _second_image(folder, "2.png", cut_in_half),
     r"2\.jpg: .*cut short": lambda folder: _second_image(folder, "2.jpg", cut_in_half),
-    r"2\.bmp: .*cut short": lambda folder: _second_image(folder, "2.bmp", cut_in_half),
+    r"2\.bmp: it is not an image": lambda folder: _second_image(folder, "2.bmp", lambda path: path.write_text("text")),
     r"size changes: .*2\.png is 16x9": lambda folder: _second_image(
         folder, "2.png", lambda path: cv2.imwrite(str(path), np.zeros((9, 16), np.uint8))
     ),

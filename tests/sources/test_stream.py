@@ -9,7 +9,8 @@ from edge_tracker.errors import SourceError
 from edge_tracker.sources import stream
 from edge_tracker.sources.opening import open_source
 from edge_tracker.sources.stream import StreamCamera
-from tests.sources.footage import PASSWORD, StreamServer, next_frame, write_video
+from tests.sources.footage import PASSWORD, SCENE, StreamServer, next_frame, write_video
+from tests.sources.rtsp_server import RtspServer
 from tests.support import COMMAND, free_port, wait_until
 
 
@@ -65,6 +66,17 @@ def test_frames_that_come_in_a_burst_keep_the_streams_times(stream_server, tmp_p
     camera.open()
     assert [camera.capture().stamp_ns for _ in range(10)] == [index * 40_000_000 for index in range(10)]
     camera.close()
+
+
+def test_an_rtsp_camera_is_read_and_reopened_when_it_falls_silent(tmp_path, monkeypatch, capfd):
+    monkeypatch.setattr(stream, "STALL_S", 0.5)
+    film = write_video(tmp_path / "film.ts", SCENE.replace(frame_count=200))
+    capfd.readouterr()
+    with RtspServer(film) as server, open_source(SourceSettings(server.url)) as source:
+        first = next_frame(source)
+        assert (first.width, first.height) == (SCENE.width, SCENE.height)
+        wait_until(lambda: source.read(0.01) and server.plays > 1)
+        assert source.frame_rate == pytest.approx(30, rel=0.01)
 
 
 def test_a_file_on_a_server_is_not_played_for_ever(stream_server, tmp_path):
