@@ -1,5 +1,6 @@
 """`edge-tracker run`: track a source and send the records to the outputs."""
 
+import gc
 import logging
 import sys
 from collections.abc import Sequence
@@ -59,8 +60,11 @@ def run(
     if not settings.source.name:
         raise SettingError("no source: name one, such as picamera or a video file, or set source.name")
 
+    gc.disable()  # numba's import makes many objects and no garbage; looking for some slows the start
     from edge_tracker.runtime import run_service
 
+    gc.freeze()
+    gc.enable()
     piped = sys.stdout is not None and not sys.stdout.isatty()
     summary = run_service(settings, fresh_targets=bool(boxes), piped=piped)
     if not summary.reader_left:

@@ -1,6 +1,8 @@
 """Start a loop's links, run it, and close everything in time, however it ends."""
 
+import gc
 import logging
+import sys
 import time
 
 from edge_tracker.errors import LinkError
@@ -22,6 +24,9 @@ def run_to_the_end(loop: Loop, show_progress: bool = True) -> Summary:
         try:
             try:
                 loop.start()
+                # All that is loaded by now stays, and a collection that walked it would take several frames.
+                gc.collect()
+                gc.freeze()
                 started = time.monotonic()
                 with progress_bar(loop, show_progress):
                     loop.run()
@@ -34,9 +39,11 @@ def run_to_the_end(loop: Loop, show_progress: bool = True) -> Summary:
         finally:
             seconds = time.monotonic() - started
             problems = loop.close(CLOSING_S if loop.source.live or stop.received else PATIENCE_S)
-            fails = problems and not loop.source.live and not stop.received
-            for problem in problems:
-                logger.warning("%s", problem)
+            fault = sys.exception()
+            fails = bool(problems) and not (loop.source.live or stop.received or fault)
+            for problem in () if fails else problems:
+                if problem != str(fault):
+                    logger.warning("%s", problem)
     if fails:
-        raise LinkError("the outputs are not complete")
+        raise LinkError("; ".join(problems))
     return Summary(loop.statistics(), loop.meter.states, seconds, stop.received, reader_left)

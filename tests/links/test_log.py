@@ -115,7 +115,7 @@ def test_a_file_fails_when_its_log_cannot_be_written(tmp_path, disk, monkeypatch
     monkeypatch.setattr(log, "PATIENCE_S", 0.2)
     monkeypatch.setattr("edge_tracker.runtime.lifecycle.PATIENCE_S", 1.0)
     disk.full = True
-    with pytest.raises(LinkError, match="not complete"):
+    with pytest.raises(LinkError, match="the last 5 records did not reach"):
         play(frames(0, 5), {"log.path": str(tmp_path / "short.csv")})
     monkeypatch.setattr(log, "UNPACED_BACKLOG", 10)
     with pytest.raises(LinkError, match=r"gave up after 0\.2 s"):
