@@ -22,6 +22,8 @@ import click
 from tqdm import tqdm
 
 from edge_tracker.config import load_settings
+from edge_tracker.config.mqtt import MqttSettings
+from edge_tracker.config.serial import SerialSettings
 from edge_tracker.frame import Frame
 from edge_tracker.simulator import load_scene
 from edge_tracker.sources.paced import PacedSource
@@ -29,6 +31,7 @@ from edge_tracker.sources.source import EndOfSource, Source
 
 FRAME_RATE = 120
 WARM_UP_FRAMES = 240
+BARE_FRAMES = 360
 MOST_CPU_MS = 0.3
 MOST_LATENCY_MS = 3.0
 MOST_GROWTH_MIB = 5.0
@@ -124,6 +127,22 @@ def run_service(overrides: dict[str, Any], frames: int, paced: bool, watch: Call
     return outcome
 
 
+def bare_loop_ms(url: str, port: str) -> float:
+    """The CPU a frame that no service can avoid on this machine: one sleep and one write to each link."""
+    from edge_tracker.links.mqtt.client import BrokerClient
+    from edge_tracker.links.serial.port import open_port
+
+    client = BrokerClient(MqttSettings(url), "bare")
+    client.open()
+    with open_port(SerialSettings(port)) as line:
+        began = time.thread_time()
+        for _ in range(BARE_FRAMES):
+            time.sleep(1 / FRAME_RATE)
+            os.write(line.fileno(), b"#" * 37 + b"\n")
+            client.publish_quickly(b"bare", b"#" * 170)
+        return (time.thread_time() - began) / BARE_FRAMES * 1e3
+
+
 def report(what: str, figure: str, passed: bool | None = None) -> bool:
     click.echo(f"  {what:<52}{figure:>22}  {'' if passed is None else 'ok' if passed else 'MISSED'}".rstrip())
     return passed is not False
@@ -145,6 +164,7 @@ def measure_pace(overrides: dict[str, Any], broker: Any, peer: Any, frames: int)
         report("records in the log, on serial, at the subscriber", str(counts), set(counts) == {frames}),
         report("CPU a frame in the tracker", f"{outcome.tracker_ms:.3f} ms"),
         report(f"CPU a frame outside it (under {MOST_CPU_MS} ms)", f"{outside_ms:.3f} ms", outside_ms < MOST_CPU_MS),
+        report("  of which a bare sleep and two writes need", f"{bare_loop_ms(broker.url(), peer.path):.3f} ms"),
         report(
             f"frame to subscriber, median (under {MOST_LATENCY_MS} ms)",
             f"{median_ms:.2f} ms",
