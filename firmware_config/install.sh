@@ -128,7 +128,8 @@ install_settings() {
 warm_cache() {
     say "Compiling the tracker for this board, which can take several minutes"
     # The installed doctor works as the service's user, in the service's folders.
-    $venv/bin/$name doctor cache golden
+    $venv/bin/$name doctor cache
+    $venv/bin/$name doctor golden || echo "warning: going on, but this board's tracks may not replay elsewhere" >&2
 }
 
 start_service() {
