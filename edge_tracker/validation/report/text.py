@@ -1,0 +1,38 @@
+"""The report as it is printed."""
+
+from edge_tracker.validation.report import tables
+from edge_tracker.validation.summary import Summary
+
+LISTED_DISAGREEMENTS = 5
+
+
+def as_text(summary: Summary) -> str:
+    found, disagreements = summary.quantisation, summary.disagreements
+    parts = [tables.scope(summary), "QUANTISATION ERROR: one step of each from the same state"]
+    if found.following:
+        parts.append(f"While following:\n{_aligned(tables.step_errors(found.following))}")
+    if found.lost:
+        parts.append(f"While both are lost:\n{_aligned(tables.step_errors(found.lost))}")
+    parts.append(
+        f"Frames with different peaks: {found.different_peaks}; with different states: {found.different_states}"
+    )
+    if disagreements:
+        parts[-1] += f"\n{_aligned(tables.disagreements(disagreements[:LISTED_DISAGREEMENTS]))}"
+    if len(disagreements) > LISTED_DISAGREEMENTS:
+        parts[-1] += f"\n  and {len(disagreements) - LISTED_DISAGREEMENTS} more in the report"
+    parts += [
+        _aligned(tables.stages(summary)),
+        "DRIFT: both run freely",
+        _aligned(tables.drift(summary)),
+        "ACCURACY against the ground truth",
+        _aligned(tables.accuracy(summary)) if summary.accuracy else "  There is no ground truth for these targets.",
+        f"{'PASS' if summary.passed else 'FAIL'}: {tables.verdict(summary)}",
+        _aligned(tables.headline_checks(summary)),
+    ]
+    return "\n\n".join(parts)
+
+
+def _aligned(table: tables.Table) -> str:
+    rows = [[cell.strip() for cell in row] for row in (table.header, *table.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(["", row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows)
