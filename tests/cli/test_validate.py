@@ -1,6 +1,9 @@
 import json
 import os
+import pty
 import shutil
+import subprocess
+import termios
 
 import pytest
 from click.testing import CliRunner
@@ -10,7 +13,7 @@ from edge_tracker.config.tracker import METHOD_OPTIONS
 from edge_tracker.core import tables
 from edge_tracker.simulator import scene_names
 from tests.small_clips import LENGTHS, write_small_clips
-from tests.support import ROOT, run_command
+from tests.support import COMMAND, ROOT, run_command
 
 
 @pytest.fixture(scope="module")
@@ -88,6 +91,23 @@ def test_a_recording_is_taken_up_with_its_own_settings_and_state(tmp_path):
     assert report["quantisation"]["following"]["frames"] == report["frames"]
     relearnt = validate(tmp_path, tmp_path / "kept", "--method=scale-space")
     assert relearnt["quantisation"]["following"]["frames"] == report["frames"] - 1
+
+
+def test_a_recording_of_a_whole_run_gives_the_figures_of_its_source(tmp_path, folder):
+    source = folder / "short" / "video.mp4", "--box=38,48,24,24", "--box=90,20,40,30"
+    assert run_command("run", *source, "--record", tmp_path / "kept").returncode == 0
+    direct, recorded = validate(tmp_path, *source), validate(tmp_path, max((tmp_path / "kept").iterdir()))
+    assert [source["name"].rpartition(", ")[2] for source in recorded["sources"]] == ["target 1", "target 2"]
+    assert recorded["quantisation"] == direct["quantisation"]
+
+
+def test_a_terminal_shows_a_progress_bar(tmp_path, folder):
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 80))
+    subprocess.run([*COMMAND, "validate", folder / "short"], stdout=subprocess.DEVNULL, stderr=theirs, cwd=tmp_path)
+    assert b"0/20" in os.read(ours, 4096)
+    os.close(ours)
+    os.close(theirs)
 
 
 @pytest.mark.parametrize(
