@@ -10,8 +10,6 @@ from edge_tracker.cli.checks.installation import SEE_JOURNAL, service_has_no_sig
 from edge_tracker.cli.checks.machine import board_model
 from edge_tracker.frame import Frame
 from edge_tracker.sources.camera import BUSY
-from edge_tracker.sources.opening import open_source
-from edge_tracker.sources.picamera import PICAMERA
 from edge_tracker.sources.source import Source
 
 PATIENCE_S = 20.0
@@ -20,6 +18,9 @@ FRAMES_TO_WATCH = 10
 
 
 def check_camera(patient: Patient) -> Finding:
+    from edge_tracker.sources.opening import open_source
+    from edge_tracker.sources.picamera import PICAMERA
+
     name = patient.settings.source.name or (PICAMERA if "Raspberry Pi" in board_model() else None)
     if name is None:
         return Finding(Outcome.SKIP, "no source is set; name one with --source")
