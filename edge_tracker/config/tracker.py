@@ -25,6 +25,8 @@ METHOD_OPTIONS: dict[str, dict[str, Any]] = {
         "kernel": "gaussian",
         "weights": "surround",
         "negative_weights": True,
+        "share_floor": 0.004,
+        "weight_limit": 6.0,
         "size_blend": 0.2,
         "model_blend": 0.05,
         "update_below": 0.9,
@@ -49,6 +51,8 @@ ALLOWED: dict[str, Between | tuple[Any, ...]] = {
     "kernel": ("full", "gaussian"),
     "weights": ("surround", "candidate"),
     "negative_weights": (True, False),
+    "share_floor": Between(0.00001, 0.1),
+    "weight_limit": Between(0.5, 8),
     "size_blend": Between(0, 1),
     "model_blend": Between(0, 1),
     "update_below": Between(0, 1),
@@ -70,6 +74,8 @@ class TrackerSettings(Section, frozen=True):
     kernel: str | None = None
     weights: str | None = None
     negative_weights: bool | None = None
+    share_floor: float | None = None
+    weight_limit: float | None = None
     size_blend: float | None = None
     model_blend: float | None = None
     update_below: float | None = None

@@ -21,7 +21,7 @@ from edge_tracker.core.bins import BINS
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.mean_shift import correct_for_background, pull, weigh_bins
 from edge_tracker.core.motion import tick_us
-from edge_tracker.core.presence import conclude, expected_place
+from edge_tracker.core.presence import conclude, expected_place, should_search
 from edge_tracker.core.published import COMMON, SMALL_STEP_Q16, TILE_BOXES_Q8, common_options, scan_frame, should_learn
 from edge_tracker.core.records import Layout, Place, Record, Workspace, fixed, new_record, record_type
 from edge_tracker.core.sampling import COLOUR, choose_lattice
@@ -33,6 +33,7 @@ from edge_tracker.frame import Planes
 ROUNDS = 20
 PROBE_ROUNDS = 4
 FALL_Q15 = fixed(1 / 1024, 15)  # a smaller change in ρ counts as none
+BY_COLOUR = 0, 0  # as the cues that steer: gradients would lead a probe away from the peak that colour found
 TRIAL_ZOOMS_Q16 = fixed(0.9, 16), fixed(1.1, 16)
 
 STATE: Layout = {"target": TARGET, "colour": APPEARANCE, "gradient": APPEARANCE}
@@ -52,6 +53,7 @@ OPTIONS = record_type(
     resize=np.bool_,
 )
 
+Cues = tuple[int, int]  # the first and the last
 Match = tuple[Place, int, int, int]  # a place, and in Q15 its confidence, its ρ, and its ρ in colour alone
 
 
@@ -75,9 +77,9 @@ def start(work: Workspace, planes: Planes) -> tuple[int, list[Place]]:
     learn(state.colour, scratch.colour, tables, planes, COLOUR, place, ONE_Q15)
     if options.last_cue:
         learn(state.gradient, scratch.gradient, tables, planes, int(options.step_bits), place, ONE_Q15)
-    prepare(*work)
+    prepare(*work, BY_COLOUR)
     scan_frame(scratch.scan, scratch.colour, state.colour, state.target, planes)
-    matches = [locate(*work, planes, (x, y, *place[2:]), ROUNDS) for x, y in scratch.scan.peaks_q16.tolist()]
+    matches = [locate(*work, planes, (x, y, *place[2:]), BY_COLOUR, ROUNDS) for x, y in scratch.scan.peaks_q16.tolist()]
     look_alikes = [match[0] for match in matches if match[1] >= options.common.rules.distant_q15]
     return int(scratch.likeness_q15[options.first_cue : options.last_cue + 1].min()), look_alikes
 
@@ -86,25 +88,31 @@ def start(work: Workspace, planes: Planes) -> tuple[int, list[Place]]:
 def step(state: Record, scratch: Record, tables: Record, options: Record, planes: Planes, time_ns: int) -> Report:
     target, common, rules = state.target, options.common, options.common.rules
     elapsed_us = tick_us(target, time_ns, common.period_ns)
-    prepare(state, scratch, tables, options)
-    best = locate(state, scratch, tables, options, planes, expected_place(target, rules, elapsed_us, planes), ROUNDS)
+    cues = options.first_cue, options.last_cue
+    prepare(state, scratch, tables, options, cues)
+    best = locate(
+        state, scratch, tables, options, planes, expected_place(target, rules, elapsed_us, planes), cues, ROUNDS
+    )
     if target.state != LOST and options.resize:
         place, best_zoom_q16 = best[0], ONE_Q16
         for zoom_q16 in TRIAL_ZOOMS_Q16:
-            other = locate(state, scratch, tables, options, planes, zoomed(place, zoom_q16, planes), ROUNDS)
+            other = locate(state, scratch, tables, options, planes, zoomed(place, zoom_q16, planes), cues, ROUNDS)
             if other[2] > best[2] + FALL_Q15:
                 best, best_zoom_q16 = other, zoom_q16
         place = best[0][0], best[0][1], place[2], place[3]
         best = zoomed(place, blend(ONE_Q16, best_zoom_q16, common.size_blend_q15), planes), best[1], best[2], best[3]
-    if target.state == LOST and best[1] < rules.distant_q15:
+    if should_search(target, rules, best[1]):
+        prepare(state, scratch, tables, options, BY_COLOUR)
         scan_frame(scratch.scan, scratch.colour, state.colour, target, planes)
         for probe in range(PROBES):
-            proposed = proposal(scratch.scan, target, probe, TILE_BOXES_Q8, options.resize, planes)
-            other = locate(state, scratch, tables, options, planes, proposed, PROBE_ROUNDS)
+            proposed = proposal(scratch.scan, target, probe, TILE_BOXES_Q8, planes)
+            other = locate(state, scratch, tables, options, planes, proposed, BY_COLOUR, PROBE_ROUNDS)
             if other[1] > max(best[1], rules.distant_q15):
-                best, target.sightings = other, 0
+                best = other
         advance_search(target)
     found, confidence_q15, rho_q15, colour_rho_q15 = best
+    if not options.resize:  # the search tries nearby sizes all the same
+        found = found[0], found[1], target.sides_q16[0], target.sides_q16[1]
     conclude(target, rules, found, confidence_q15, elapsed_us, planes)
     for cue in range(options.last_cue + 1):  # colour is learnt even where it does not steer: it guides the search
         if should_learn(target, common, rho_q15 if cue >= options.first_cue else colour_rho_q15):
@@ -114,10 +122,10 @@ def step(state: Record, scratch: Record, tables: Record, options: Record, planes
 
 
 @kernel
-def prepare(state: Record, scratch: Record, tables: Record, options: Record) -> None:
+def prepare(state: Record, scratch: Record, tables: Record, options: Record, cues: Cues) -> None:
     """Work out what a frame's climbs share: each model's likeness to its surround, and its corrected form."""
     scratch.likeness_q15[0], scratch.likeness_q15[1] = likeness_q15(state.colour), likeness_q15(state.gradient)
-    for cue in range(options.first_cue, options.last_cue + 1):
+    for cue in range(cues[0], cues[1] + 1):
         appearance, corrected_root_q15 = state.gradient if cue else state.colour, scratch.corrected_root_q15[cue]
         if options.background_correction:
             correct_for_background(corrected_root_q15, appearance, tables)
@@ -128,14 +136,21 @@ def prepare(state: Record, scratch: Record, tables: Record, options: Record) -> 
 
 @kernel
 def locate(
-    state: Record, scratch: Record, tables: Record, options: Record, planes: Planes, place: Place, rounds: int
+    state: Record,
+    scratch: Record,
+    tables: Record,
+    options: Record,
+    planes: Planes,
+    place: Place,
+    cues: Cues,
+    rounds: int,
 ) -> Match:
     """Mean shift from a place to the nearest peak, halving any step on which ρ falls. Either cue can vouch for it."""
     choose_lattice(scratch.colour.window, COLOUR, place, SAMPLES)
     choose_lattice(scratch.gradient.window, options.step_bits, place, SAMPLES)
     trial, height_q15, right_q16, down_q16 = place, 0, 0, 0
     for _ in range(rounds):
-        trial_height_q15, next_right_q16, next_down_q16 = measure(scratch, tables, options, planes, trial)
+        trial_height_q15, next_right_q16, next_down_q16 = measure(scratch, tables, planes, trial, cues)
         if trial_height_q15 < height_q15 - FALL_Q15:
             right_q16, down_q16 = shift_round(right_q16, 1), shift_round(down_q16, 1)
         else:
@@ -154,14 +169,14 @@ def locate(
 
 
 @kernel
-def measure(scratch: Record, tables: Record, options: Record, planes: Planes, place: Place) -> tuple[int, int, int]:
+def measure(scratch: Record, tables: Record, planes: Planes, place: Place, cues: Cues) -> tuple[int, int, int]:
     """The Q15 ρ with the corrected model, and the mean shift in Q16 half-sizes."""
     sum_q15 = mass_q12 = moment_x_q28 = moment_y_q28 = 0
-    for cue in range(options.first_cue, options.last_cue + 1):
+    for cue in range(cues[0], cues[1] + 1):
         view = scratch.gradient if cue else scratch.colour
         observe(view, tables, planes, place)
         sum_q15 += weigh_bins(view, scratch.corrected_root_q15[cue], tables)
         sums = pull(view)
         mass_q12, moment_x_q28, moment_y_q28 = mass_q12 + sums[0], moment_x_q28 + sums[1], moment_y_q28 + sums[2]
-    rho_q15 = divide_round(sum_q15, options.last_cue + 1 - options.first_cue)
+    rho_q15 = divide_round(sum_q15, cues[1] + 1 - cues[0])
     return rho_q15, divide_round(moment_x_q28, mass_q12), divide_round(moment_y_q28, mass_q12)

@@ -29,6 +29,12 @@ def expected_place(target: Record, rules: Record, elapsed_us: int, planes: Plane
 
 
 @kernel
+def should_search(target: Record, rules: Record, confidence_q15: int) -> bool:
+    """The target is lost, no candidate is being confirmed, and nothing convincing is where it last was."""
+    return target.state == LOST and target.sightings == 0 and confidence_q15 < rules.distant_q15
+
+
+@kernel
 def judge(target: Record, rules: Record, confidence_q15: int) -> None:
     """Set the state and its counters."""
     target.confidence_q15 = confidence_q15

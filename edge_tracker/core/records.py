@@ -33,7 +33,7 @@ class Workspace(NamedTuple):
 
 def record_type(**fields: Any) -> np.dtype:
     """Each field is a type, another record type, or a `(type, shape)` pair."""
-    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+    return np.dtype(list(fields.items()), align=True)
 
 
 def state_type(layout: Layout) -> np.dtype:
@@ -47,7 +47,7 @@ def state_type(layout: Layout) -> np.dtype:
 
 def new_record(dtype: np.dtype, **values: Any) -> Record:
     """Zero in every field that is not named."""
-    record = np.zeros(1, dtype)[0]
+    record = np.zeros(1, np.dtype((np.record, dtype)))[0]
     for name, value in values.items():
         record[name] = value
     return record

@@ -9,30 +9,30 @@ from edge_tracker.core.arithmetic import ONE_Q16, clamp, divide_round, log2_q16,
 from edge_tracker.core.bins import BINS
 from edge_tracker.core.histograms import BLOCK, is_filled
 from edge_tracker.core.jit import kernel
-from edge_tracker.core.records import Array, Record, fixed
+from edge_tracker.core.records import Array, Record, fixed, record_type
 from edge_tracker.core.tables import CUT_OFF_SQUARED, RADIAL_BITS, RADIAL_END
 
 REACH_Q8 = fixed(CUT_OFF_SQUARED**0.5, 8) + 1
-FLOOR_Q30 = fixed(1e-3, 30)  # no bin's share counts as less
-MOST_WEIGHT_Q12 = 4 << 12
 SCALE_GAIN = 8  # the plain step goes only a fourteenth of the way to the peak
+
+LIMITS = record_type(floor_q30=np.int64, least_q12=np.int64, most_q12=np.int64)  # on shares, and on weights
 
 
 @kernel
 def fill_log_ratios(
-    weights_q12: Array, model_root_q15: Array, other_root_q15: Array, least_q12: int, tables: Record
+    weights_q12: Array, model_root_q15: Array, other_root_q15: Array, limits: Record, tables: Record
 ) -> None:
-    """log2(model / other) for each bin, with a floor on both shares, clamped from `least` up."""
+    """log2(model / other) for each bin, with a floor on both shares, and clamped."""
     for bin in range(BINS):
         weights_q12[bin] = 0
     for first in range(0, BINS, BLOCK):
         if is_filled(model_root_q15, first) or is_filled(other_root_q15, first):
             for bin in range(first, first + BLOCK):
-                model_q30 = max(wide(model_root_q15[bin]) * wide(model_root_q15[bin]), FLOOR_Q30)
-                other_q30 = max(wide(other_root_q15[bin]) * wide(other_root_q15[bin]), FLOOR_Q30)
+                model_q30 = max(wide(model_root_q15[bin]) * wide(model_root_q15[bin]), limits.floor_q30)
+                other_q30 = max(wide(other_root_q15[bin]) * wide(other_root_q15[bin]), limits.floor_q30)
                 if model_q30 != other_q30:
                     ratio_q16 = log2_q16(model_q30, tables.log2_q16) - log2_q16(other_q30, tables.log2_q16)
-                    weights_q12[bin] = clamp(shift_round(ratio_q16, 4), least_q12, MOST_WEIGHT_Q12)
+                    weights_q12[bin] = clamp(shift_round(ratio_q16, 4), limits.least_q12, limits.most_q12)
 
 
 @kernel

@@ -21,14 +21,14 @@ from edge_tracker.core.bins import BINS
 from edge_tracker.core.histograms import absorb
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.motion import tick_us
-from edge_tracker.core.presence import conclude, expected_place
+from edge_tracker.core.presence import conclude, expected_place, should_search
 from edge_tracker.core.published import COMMON, SMALL_STEP_Q16, TILE_BOXES_Q8, common_options, scan_frame, should_learn
 from edge_tracker.core.records import Layout, Place, Record, Workspace, fixed, new_record, record_type
 from edge_tracker.core.sampling import COLOUR, choose_lattice, cover
-from edge_tracker.core.scale_space import MOST_WEIGHT_Q12, REACH_Q8, fill_log_ratios, position_step_q16, scale_step_q16
+from edge_tracker.core.scale_space import LIMITS, REACH_Q8, fill_log_ratios, position_step_q16, scale_step_q16
 from edge_tracker.core.search import PROBES, SCAN, advance_search, proposal
 from edge_tracker.core.tables import SCALE_BASE, new_tables
-from edge_tracker.core.target import LOST, TARGET, Report, moved, place_of, report, zoomed
+from edge_tracker.core.target import TARGET, Report, moved, place_of, report, zoomed
 from edge_tracker.frame import Planes
 
 BLOB_SAMPLES = 16  # at most, across the box; the kernels reach over three times as far
@@ -39,18 +39,20 @@ LOG_BASE_Q16 = fixed(math.log(SCALE_BASE), 16)
 
 STATE: Layout = {"target": TARGET, "colour": APPEARANCE}
 SCRATCH = record_type(blob=VIEW, box=VIEW, candidate_root_q15=(np.uint16, BINS), scan=SCAN)
-OPTIONS = record_type(common=COMMON, full_kernel=np.bool_, against_candidate=np.bool_, least_weight_q12=np.int64)
+OPTIONS = record_type(common=COMMON, full_kernel=np.bool_, against_candidate=np.bool_, limits=LIMITS)
 
 Match = tuple[Place, int, int]  # a place, and in Q15 its confidence and its ρ
 
 
 def new_workspace(state: Record, settings: Mapping[str, Any]) -> Workspace:
+    most_q12 = fixed(settings["weight_limit"], 12)
+    least_q12 = -most_q12 if settings["negative_weights"] else 0
     options = new_record(
         OPTIONS,
         common=common_options(settings),
         full_kernel=settings["kernel"] == "full",
         against_candidate=settings["weights"] == "candidate",
-        least_weight_q12=-MOST_WEIGHT_Q12 if settings["negative_weights"] else 0,
+        limits=new_record(LIMITS, floor_q30=fixed(settings["share_floor"], 30), least_q12=least_q12, most_q12=most_q12),
     )
     return Workspace(state, new_record(SCRATCH), new_tables(), options)
 
@@ -70,13 +72,13 @@ def step(state: Record, scratch: Record, tables: Record, options: Record, planes
     target, common, rules = state.target, options.common, options.common.rules
     elapsed_us = tick_us(target, time_ns, common.period_ns)
     best = locate(state, scratch, tables, options, planes, expected_place(target, rules, elapsed_us, planes), ROUNDS)
-    if target.state == LOST and best[1] < rules.distant_q15:
+    if should_search(target, rules, best[1]):
         scan_frame(scratch.scan, scratch.box, state.colour, target, planes)
         for probe in range(PROBES):
-            proposed = proposal(scratch.scan, target, probe, TILE_BOXES_Q8, True, planes)
+            proposed = proposal(scratch.scan, target, probe, TILE_BOXES_Q8, planes)
             other = locate(state, scratch, tables, options, planes, proposed, PROBE_ROUNDS)
             if other[1] > max(best[1], rules.distant_q15):
-                best, target.sightings = other, 0
+                best = other
         advance_search(target)
     found, confidence_q15, rho_q15 = best
     conclude(target, rules, found, confidence_q15, elapsed_us, planes)
@@ -112,7 +114,7 @@ def weigh_colours(
         observe(scratch.box, tables, planes, place)
         absorb(other_root_q15, scratch.box.histogram, ONE_Q15, tables)
     model_root_q15 = state.colour.model_root_q15
-    fill_log_ratios(scratch.blob.weights_q12, model_root_q15, other_root_q15, options.least_weight_q12, tables)
+    fill_log_ratios(scratch.blob.weights_q12, model_root_q15, other_root_q15, options.limits, tables)
 
 
 @kernel

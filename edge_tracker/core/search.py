@@ -75,15 +75,15 @@ def tile(place: Place, pitch_x_q16: int, pitch_y_q16: int, number: int, planes: 
 
 
 @kernel
-def proposal(scan: Record, target: Record, probe: int, tile_boxes_q8: int, resize: bool, planes: Planes) -> Place:
-    """A frame's probes: the best peak, one of the others in turn, and the next tile. Their size varies if it may."""
+def proposal(scan: Record, target: Record, probe: int, tile_boxes_q8: int, planes: Planes) -> Place:
+    """A frame's probes: the best peak, one of the others in turn, and the next tile. Their size varies by turns."""
     place, cursor = place_of(target), target.search_cursor
     if probe == PROBES - 1:
         place = tile(place, (place[2] * tile_boxes_q8) >> 8, (place[3] * tile_boxes_q8) >> 8, cursor + 1, planes)
     else:
         peak_q16 = scan.peaks_q16[1 + cursor % (PEAKS - 1) if probe else 0]
         place = peak_q16[0], peak_q16[1], place[2], place[3]
-    return zoomed(place, ZOOMS_Q16[cursor % len(ZOOMS_Q16)] if resize else ONE_Q16, planes)
+    return zoomed(place, ZOOMS_Q16[cursor % len(ZOOMS_Q16)], planes)
 
 
 @kernel

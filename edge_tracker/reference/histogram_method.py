@@ -35,6 +35,7 @@ from edge_tracker.reference.target import LOST, Floats, Indices, Place, Record, 
 ROUNDS = 20
 PROBE_ROUNDS = 4
 FALL = 1 / 1024  # a smaller change in ρ counts as none
+BY_COLOUR = {"colour": COLOUR}  # gradients would lead a probe away from the peak that colour found
 TRIAL_ZOOMS = 0.9, 1.1
 
 
@@ -43,16 +44,24 @@ def start(state: Record, options: Options, frame: Frame) -> tuple[float, list[Pl
     for name, feature in learnt_cues(options).items():
         learn(state[name], frame, feature, place_of(state.target), 1)
     least_likeness = min(likeness(state[name]) for name in steering_cues(options))
-    return least_likeness, look_alikes(state, frame, lambda place: locate(state, options, frame, place, ROUNDS))
+    return least_likeness, look_alikes(
+        state, frame, lambda place: locate(state, options, frame, place, BY_COLOUR, ROUNDS)
+    )
 
 
 def step(state: Record, options: Options, frame: Frame, time_ns: int) -> None:
     target, resize = state.target, options["size"] == "adaptive"
     elapsed_s = tick_s(target, time_ns, options["frame_rate"])
-    best = locate(state, options, frame, expected_place(target, RULES, elapsed_s, frame), ROUNDS)
+    best = locate(
+        state, options, frame, expected_place(target, RULES, elapsed_s, frame), steering_cues(options), ROUNDS
+    )
     if target.state != LOST and resize:
         best = _try_sizes(state, options, frame, best)
-    best = search_if_lost(state, frame, best, resize, lambda place: locate(state, options, frame, place, PROBE_ROUNDS))
+    best = search_if_lost(
+        state, frame, best, lambda place: locate(state, options, frame, place, BY_COLOUR, PROBE_ROUNDS)
+    )
+    if not resize:  # the search tries nearby sizes all the same
+        best = best._replace(place=Place(best.place.centre, target.sides.copy()))
     conclude(target, RULES, best.place, best.confidence, elapsed_s, frame)
     for name, feature in learnt_cues(options).items():
         if should_learn(target, options, best.rho if name in steering_cues(options) else best.colour_rho):
@@ -76,16 +85,17 @@ def corrected_model(appearance: Record, options: Options) -> Floats:
     return model(appearance)
 
 
-def locate(state: Record, options: Options, frame: Frame, place: Place, rounds: int) -> Match:
-    """The peak nearest to a place. Either cue can vouch for it."""
-    models = {feature: corrected_model(state[name], options) for name, feature in steering_cues(options).items()}
-    peak = climb(models, frame, place, rounds)
-    cues = learnt_cues(options).items()
-    rhos = {name: similarity(model(state[name]), observe(frame, feature, peak)) for name, feature in cues}
+def locate(state: Record, options: Options, frame: Frame, place: Place, cues: dict[str, int], rounds: int) -> Match:
+    """The peak to which these cues lead from a place. Either cue can vouch for it."""
+    peak = climb(
+        {feature: corrected_model(state[name], options) for name, feature in cues.items()}, frame, place, rounds
+    )
+    learnt, steering = learnt_cues(options), steering_cues(options)
+    rhos = {name: similarity(model(state[name]), observe(frame, feature, peak)) for name, feature in learnt.items()}
     confidence = colour_confidence(rhos["colour"], likeness(state.colour))
     if "gradient" in rhos:
         confidence = max(confidence, gradient_confidence(rhos["gradient"], likeness(state.gradient)))
-    return Match(peak, confidence, sum(rhos[name] for name in steering_cues(options)) / len(models), rhos["colour"])
+    return Match(peak, confidence, sum(rhos[name] for name in steering) / len(steering), rhos["colour"])
 
 
 def climb(models: dict[int, Floats], frame: Frame, place: Place, rounds: int) -> Place:
@@ -130,7 +140,7 @@ def _try_sizes(state: Record, options: Options, frame: Frame, match: Match) -> M
     """Converge at a smaller and a larger size too, and blend in the size with the best ρ."""
     best, best_zoom = match, 1.0
     for zoom in TRIAL_ZOOMS:
-        other = locate(state, options, frame, zoomed(match.place, zoom, frame), ROUNDS)
+        other = locate(state, options, frame, zoomed(match.place, zoom, frame), steering_cues(options), ROUNDS)
         if other.rho > best.rho + FALL:
             best, best_zoom = other, zoom
     place = Place(best.place.centre, match.place.size)

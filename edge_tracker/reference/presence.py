@@ -24,6 +24,11 @@ def expected_place(target: Record, rules: Rules, elapsed_s: float, frame: Frame)
     return predicted(target, elapsed_s, rules.momentum, frame)
 
 
+def should_search(target: Record, rules: Rules, confidence: float) -> bool:
+    """The target is lost, no candidate is being confirmed, and nothing convincing is where it last was."""
+    return target.state == LOST and target.sightings == 0 and confidence < rules.distant
+
+
 def judge(target: Record, rules: Rules, confidence: float) -> None:
     """Set the state and its counters."""
     target.confidence = confidence

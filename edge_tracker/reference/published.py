@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 from edge_tracker.frame import Frame
 from edge_tracker.reference.appearance import likelihoods
-from edge_tracker.reference.presence import Rules
+from edge_tracker.reference.presence import Rules, should_search
 from edge_tracker.reference.search import colour_peaks, proposals
-from edge_tracker.reference.target import LOST, TRACKING, Place, Record, place_of
+from edge_tracker.reference.target import TRACKING, Place, Record, place_of
 
 Options: TypeAlias = Mapping[str, Any]
 
@@ -34,10 +34,10 @@ def look_alikes(state: Record, frame: Frame, locate: Callable[[Place], Match]) -
     return [match.place for match in matches if match.confidence >= RULES.distant]
 
 
-def search_if_lost(state: Record, frame: Frame, best: Match, resize: bool, locate: Callable[[Place], Match]) -> Match:
-    """A convincing match elsewhere takes the place of the best so far, and its sightings are counted anew."""
-    if state.target.state == LOST and best.confidence < RULES.distant:
-        for other in map(locate, proposals(likelihoods(state.colour), state.target, TILE_BOXES, resize, frame)):
+def search_if_lost(state: Record, frame: Frame, best: Match, locate: Callable[[Place], Match]) -> Match:
+    """A convincing match elsewhere takes the place of the best so far."""
+    if should_search(state.target, RULES, best.confidence):
+        for other in map(locate, proposals(likelihoods(state.colour), state.target, TILE_BOXES, frame)):
             if other.confidence > max(best.confidence, RULES.distant):
-                best, state.target.sightings = other, 0
+                best = other
     return best

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from edge_tracker.reference.published import Options
 from edge_tracker.reference.sampling import Window
 from edge_tracker.reference.target import Floats
 
@@ -11,14 +12,16 @@ LEVELS = np.arange(-2, 3)[:, None, None]
 NARROW = (SIGMA * SCALE_BASE**LEVELS) ** 2 / 1.6  # the variances of each level's two Gaussians
 WIDE = (SIGMA * SCALE_BASE**LEVELS) ** 2 * 1.6
 REACH = 11**0.5  # three sigmas of the widest
-FLOOR = 1e-3  # no bin's share counts as less
-MOST_WEIGHT = 4
 SCALE_GAIN = 8
 
 
-def log_ratios(model: Floats, other: Floats, signed: bool) -> Floats:
-    ratios = np.log2(np.maximum(model, FLOOR) / np.maximum(other, FLOOR))
-    return np.clip(ratios, -MOST_WEIGHT if signed else 0, MOST_WEIGHT)
+def weight_range(options: Options) -> tuple[float, float]:
+    return -options["weight_limit"] if options["negative_weights"] else 0, options["weight_limit"]
+
+
+def log_ratios(model: Floats, other: Floats, options: Options) -> Floats:
+    floor = options["share_floor"]
+    return np.clip(np.log2(np.maximum(model, floor) / np.maximum(other, floor)), *weight_range(options))
 
 
 def gaussian(distance_squared: Floats, variance: Floats | float) -> Floats:

@@ -27,7 +27,7 @@ from edge_tracker.reference.published import (
     should_learn,
 )
 from edge_tracker.reference.sampling import choose_lattice, cover
-from edge_tracker.reference.scale_space import MOST_WEIGHT, REACH, SCALE_BASE, log_ratios, position_step, scale_step
+from edge_tracker.reference.scale_space import REACH, SCALE_BASE, log_ratios, position_step, scale_step, weight_range
 from edge_tracker.reference.target import Floats, Indices, Place, Record, moved, place_of, zoomed
 
 BLOB_SAMPLES = 16  # at most, across the box
@@ -46,7 +46,7 @@ def step(state: Record, options: Options, frame: Frame, time_ns: int) -> None:
     target = state.target
     elapsed_s = tick_s(target, time_ns, options["frame_rate"])
     best = locate(state, options, frame, expected_place(target, RULES, elapsed_s, frame), ROUNDS)
-    best = search_if_lost(state, frame, best, True, lambda place: locate(state, options, frame, place, PROBE_ROUNDS))
+    best = search_if_lost(state, frame, best, lambda place: locate(state, options, frame, place, PROBE_ROUNDS))
     conclude(target, RULES, best.place, best.confidence, elapsed_s, frame)
     if should_learn(target, options, best.rho):
         learn(state.colour, frame, COLOUR, best.place, options["model_blend"])
@@ -65,7 +65,7 @@ def locate(state: Record, options: Options, frame: Frame, place: Place, rounds: 
 def colour_weights(state: Record, options: Options, frame: Frame, place: Place) -> Floats:
     """Each colour's weight: the model against the surround, or against the candidate at the place."""
     other = observe(frame, COLOUR, place) if options["weights"] == "candidate" else surround(state.colour)
-    return log_ratios(model(state.colour), other, options["negative_weights"])
+    return log_ratios(model(state.colour), other, options)
 
 
 def climb(weights: Floats, full_kernel: bool, frame: Frame, start: Place, rounds: int) -> tuple[Place, float]:
@@ -86,9 +86,9 @@ def climb(weights: Floats, full_kernel: bool, frame: Frame, start: Place, rounds
 
 
 def pixel_weights(state: Record, options: Options, frame: Frame, columns: Indices, rows: Indices) -> Floats:
-    least = -MOST_WEIGHT if options["negative_weights"] else 0
+    least, most = weight_range(options)
     weights = colour_weights(state, options, frame, place_of(state.target))
-    return (weights[colour_bins(frame, columns, rows)] - least) / (MOST_WEIGHT - least)
+    return (weights[colour_bins(frame, columns, rows)] - least) / (most - least)
 
 
 def histograms(state: Record, options: Options) -> dict[str, Floats]:

@@ -52,13 +52,13 @@ def tile(place: Place, pitch: Floats, number: int, frame: Frame) -> Place:
     return moved(place, np.array([i[chosen], j[chosen]]) * pitch, frame)
 
 
-def proposals(likelihoods: Floats, target: Record, tile_boxes: float, resize: bool, frame: Frame) -> list[Place]:
+def proposals(likelihoods: Floats, target: Record, tile_boxes: float, frame: Frame) -> list[Place]:
     """A frame's probes: the best peak, one of the others in turn, and the next tile. Advances the search."""
     place, cursor = place_of(target), int(target.search_cursor)
     best, *others = colour_peaks(likelihoods, frame, place, cursor)
     places = best, others[cursor % len(others)], tile(place, place.size * tile_boxes, cursor + 1, frame)
     target.search_cursor = (cursor + 1) % COUNTER_PERIOD
-    return [zoomed(place, ZOOMS[cursor % len(ZOOMS)] if resize else 1, frame) for place in places]
+    return [zoomed(place, ZOOMS[cursor % len(ZOOMS)], frame) for place in places]
 
 
 def _scan_axis(length: int, size: float, phase: float) -> tuple[Indices, int]:

@@ -30,7 +30,8 @@ def errors(work: Workspace, float_state: Record, options: Options, frame: Frame)
     yield from published.search_errors(work, float_state, scratch.colour, frame)
     for name, step in reference.learnt_cues(options).items():
         yield from published.appearance_errors(work, state[name], scratch[name], step, frame)
-    core.prepare(*work)
+    cue_range = int(work.options.first_cue), int(work.options.last_cue)
+    core.prepare(*work, cue_range)
     corrected = dict(zip(("colour", "gradient"), scratch.corrected_root_q15, strict=True))
     cues = reference.steering_cues(options)
     for name in cues:
@@ -39,7 +40,7 @@ def errors(work: Workspace, float_state: Record, options: Options, frame: Frame)
     for place, _ in published.nearby_places(work, frame):
         for name, step in cues.items():
             choose_lattice(scratch[name].window, max(step.bit_length() - 1, 0), place, SAMPLES)
-        _, *shift_q16 = core.measure(scratch, work.tables, work.options, frame.planes, place)
+        _, *shift_q16 = core.measure(scratch, work.tables, frame.planes, place, cue_range)
         pulls = np.zeros(1)
         for name in cues:
             view = scratch[name]

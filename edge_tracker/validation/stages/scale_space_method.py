@@ -38,9 +38,7 @@ def errors(work: Workspace, float_state: Record, options: Options, frame: Frame)
     places = [place for place, _ in published.nearby_places(work, frame)]
     core.weigh_colours(*work, frame.planes, places[0])
     other_root_q15 = scratch.candidate_root_q15 if options["weights"] == "candidate" else state.colour.surround_root_q15
-    exact = reference.log_ratios(
-        float_state.colour.model_root**2, (other_root_q15 / ONE_Q15) ** 2, options["negative_weights"]
-    )
+    exact = reference.log_ratios(float_state.colour.model_root**2, (other_root_q15 / ONE_Q15) ** 2, options)
     yield "log ratios", (blob.weights_q12 - exact * 2**12)[exact != 0]
     weights = blob.weights_q12 / 2**12
     for place in places:
