@@ -104,7 +104,8 @@ def _layers(shape: str, skin: Pixels, pose: Pose, region: Region) -> Integers:
         )
     across_q16, along_q16 = (right_q16 << 16) // pose.half_width, (down_q16 << 16) // pose.half_height
     if shape == "rectangle":
-        coverage_q12 = _edge_q12(pose.half_width - abs(right_q16)) * _edge_q12(pose.half_height - abs(down_q16)) >> 12
+        depths_q16 = pose.half_width - abs(right_q16), pose.half_height - abs(down_q16)
+        coverage_q12 = _slanted_edge_q12(depths_q16[0], pose) * _slanted_edge_q12(depths_q16[1], pose) >> 12
     else:
         depth_q16 = (ONE - _radius_q16(across_q16, along_q16)) * min(pose.half_width, pose.half_height) >> 16
         coverage_q12 = _edge_q12(depth_q16)
@@ -114,6 +115,17 @@ def _layers(shape: str, skin: Pixels, pose: Pose, region: Region) -> Integers:
 def _edge_q12(depth_q16: Integers) -> Integers:
     """How much of a pixel is covered when its centre lies this far inside an edge."""
     return clamp(depth_q16 + ONE // 2 >> 4, 0, OPAQUE).astype(np.int32)
+
+
+def _slanted_edge_q12(depth_q16: Integers, pose: Pose) -> Integers:
+    """The same for a straight edge at the pose's angle, which cuts a triangle off a pixel as it nears a corner."""
+    short_q16, long_q16 = sorted((abs(pose.cosine), abs(pose.sine)))
+    if short_q16 == 0:
+        return _edge_q12(depth_q16)
+    swept_q16 = clamp(depth_q16 + (long_q16 + short_q16) // 2, 0, long_q16 + short_q16)
+    entering_q16, leaving_q16 = np.maximum(short_q16 - swept_q16, 0), np.maximum(swept_q16 - long_q16, 0)
+    area_q32 = short_q16 * (2 * swept_q16 - short_q16) + entering_q16**2 - leaving_q16**2
+    return ((area_q32 << 11) // (short_q16 * long_q16)).astype(np.int32)
 
 
 def _radius_q16(across_q16: Integers, along_q16: Integers) -> Integers:

@@ -3,7 +3,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from edge_tracker.simulator import (
@@ -31,7 +31,7 @@ CHECKSUMS = {
     "noise": "a5b1dcfc3058faa4",
     "occlusion": "99ee78fcd2868c0b",
     "return": "e23fe24aab2df995",
-    "rotation": "999b5e84a0f15184",
+    "rotation": "a62c44408480252d",
     "shake": "7fc750e6078c574c",
     "size": "3b21421a22d2f404",
     "translation": "5ee172dac092ca4d",
@@ -77,6 +77,7 @@ def test_the_sine_is_right_to_its_last_bit(degrees_q16):
     st.tuples(st.floats(20, 60), st.floats(20, 60)),
     st.floats(-180, 180),
 )
+@example("rectangle", (60, 50.25), (20, 20), 44)
 def test_a_thing_is_drawn_where_and_as_large_as_the_truth_says(shape, centre, size, angle):
     drawn, scene = coverage(white(shape=shape, x=centre[0], y=centre[1], width=size[0], height=size[1], angle=angle))
     box = scene.box(0)
