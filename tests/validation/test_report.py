@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from playwright.sync_api import sync_playwright
 
+from tests.browser import chromium
 from tests.small_clips import SCENE
-from tests.support import require_tool, run_command
+from tests.support import run_command
 
 AWKWARD_NAME = '<img src=x> & "{{ 1 }}".toml'
 
@@ -24,8 +24,8 @@ def report(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def page(report):
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=require_tool("chromium")).new_page(offline=True)
+    with chromium() as browser:
+        page = browser.new_page(offline=True)
         page.events = []
         page.on("console", lambda message: page.events.append(message.text))
         page.on("request", lambda request: page.events.append(request.url))

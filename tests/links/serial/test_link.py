@@ -90,7 +90,7 @@ def test_a_reader_that_stops_stalls_nothing_and_then_gets_whole_fresh_lines(peer
         resumed_at = loop.frames
         wait_until(lambda: loop.frames > resumed_at + 10)
         peer.reading = True
-        wait_until(lambda: loop.link.health().ok and peer.lines and peer.tracks()[-1].frame > resumed_at)
+        wait_until(lambda: loop.link.health().ok and peer.tracks() and peer.tracks()[-1].frame > resumed_at)
     frames = sorted({track.frame for track in peer.tracks()})
     before, after = max(pairwise(frames), key=lambda pair: pair[1] - pair[0])
     assert before < resumed_at / 2 and after >= resumed_at

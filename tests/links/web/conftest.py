@@ -4,15 +4,15 @@ import json
 import subprocess
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from edge_tracker.config.web import WebSettings
 from edge_tracker.links.web import ready_link
-from tests.support import COMMAND, free_port, require_tool, wait_until
+from tests.browser import chromium
+from tests.support import COMMAND, free_port, wait_until
 from tests.web_client import WebClient
 from tests.web_page import DEVICES, METHOD, WebPage
 
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 FIRST_COMPILE_S = 400
 
 
@@ -61,12 +61,9 @@ def unit(tmp_path):
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = require_tool("chromium")
     expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", *OFFLINE])
+    with chromium() as browser:
         yield browser
-        browser.close()
 
 
 @pytest.fixture

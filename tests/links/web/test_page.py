@@ -84,6 +84,7 @@ def freeze_on_ball(unit, page, scene, corner):
 
 
 def let_the_ball_leave(unit, scene, box):
+    wait_until(unit.records)
     wait_until(lambda: math.dist(scene.box(unit.records()[-1]["frame"]).centre, box.centre) > 120)
 
 
