@@ -4,15 +4,37 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.arm_rig import ArmCheck, why_unavailable
 from tests.support import BUILD, ROOT, missing
 
 # Set at import, before any kernel loads; subprocesses inherit them.
 os.environ.setdefault("EDGE_TRACKER_CACHE", str(BUILD / "cache"))
 os.environ.setdefault("MPLCONFIGDIR", str(BUILD / "matplotlib"))
+os.environ.setdefault("PIP_CACHE_DIR", str(BUILD / "pip"))
 os.environ["PYTHONPATH"] = str(ROOT)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    items.sort(key=_needs_arm)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def early_arm_check(request, tmp_path_factory):
+    """It takes many minutes, so it starts before the first test, and the tests that read it come last."""
+    if not any(map(_needs_arm, request.session.items)) or why_unavailable():
+        yield None
+        return
+    with ArmCheck(tmp_path_factory.mktemp("arm")) as check:
+        yield check
+
+
+@pytest.fixture(scope="session")
+def arm_check(early_arm_check):
+    return (early_arm_check or missing(why_unavailable())).finished()
 
 
 @pytest.fixture(autouse=True)
@@ -30,6 +52,10 @@ def clips():
 @pytest.fixture(scope="session")
 def layouts():
     return _footage("EDGE_TRACKER_LAYOUTS", "sequences in the OTB and VOT layouts")
+
+
+def _needs_arm(item):
+    return "arm_check" in item.fixturenames
 
 
 def _footage(variable, what):

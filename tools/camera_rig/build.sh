@@ -6,38 +6,33 @@
 #   DEBIAN_MIRROR             the archive to install from (default: the one that this machine's apt uses)
 set -euo pipefail
 
-project=$(realpath "$(dirname "$0")/../..")
+# shellcheck source=tools/rig.sh
+source "$(dirname "$0")/../rig.sh"
 root=$(realpath -m "${EDGE_TRACKER_CAMERA_RIG:-$project/.build/camera-rig}")
-mirror=${DEBIAN_MIRROR:-$(awk '/^URIs:/ {print $2; exit}' /etc/apt/sources.list.d/debian.sources)}
-dependencies=$(python3 -c '
-import sys, tomllib
-print(*tomllib.load(sys.stdin.buffer)["project"]["dependencies"], sep="\n")' <"$project/pyproject.toml")
-stamp=$(cat "$0" - <<<"$dependencies" | sha256sum)
+wanted=$(recipe "$0")
 
-if [[ -f $root/rig-stamp && $(<"$root/rig-stamp") == "$stamp" ]]; then
+if is_built "$root" "$wanted"; then
     exit 0
 fi
 if ((EUID != 0)); then
     echo "the camera rig is a chroot, so it needs root" >&2
     exit 1
 fi
-if [[ -f $root/rig-stamp ]]; then
-    rm -rf --one-file-system "$root"
-fi
 
 echo "building the camera rig in $root (about a minute)" >&2
-mkdir -p "$root"
+mirror=$(debian_mirror)
+start_afresh "$root"
 # The virtual camera needs libcamera 0.8, which Debian 13 has as a backport.
 mmdebstrap --quiet --variant=apt --dpkgopt=force-unsafe-io --aptopt='APT::Default-Release "trixie-backports"' \
     --include=python3,python3-libcamera,libcamera-ipa,python3-prctl,python3-libarchive-c \
     trixie "$root" "deb $mirror trixie main" "deb $mirror trixie-backports main"
-echo unfinished >"$root/rig-stamp"
+stamp "$root" unfinished
 
 install=(python3 -m pip install --quiet --no-compile --root-user-action=ignore --target "$root/opt/site")
 "${install[@]}" --no-deps picamera2==0.3.38 PiDNG
 "${install[@]}" --python-version 3.13 --only-binary=:all: --requirement /dev/stdin \
     numpy==2.2.4 av jsonschema OpenEXR piexif pillow simplejpeg videodev2 \
-    hypothesis pytest pytest-timeout <<<"$dependencies"
+    hypothesis pytest pytest-timeout <<<"$(dependencies)"
 
 mkdir -p "$root/opt/frames" "$root/usr/share/libcamera/pipeline/virtual"
 cat >"$root/usr/share/libcamera/pipeline/virtual/virtual.yaml" <<'END'
@@ -55,4 +50,4 @@ END
 chroot "$root" env -i PYTHONPATH=/opt/site /usr/bin/python3 -c '
 from PIL import Image
 Image.new("RGB", (640, 480), "gray").save("/opt/frames/0.jpg")'
-echo "$stamp" >"$root/rig-stamp"
+stamp "$root" "$wanted"
