@@ -29,11 +29,19 @@ def test_a_boards_settings_load_as_shipped_and_with_every_example_on(board, tmp_
     assert examples.record.folder.startswith(str(installation.STATE_FOLDER))
 
 
+def private_run_folder():
+    """As root, systemd-analyze leaves a file in /run. Where mounting is allowed, it gets a /run of its own."""
+    prefix = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs tmpfs /run && exec "$0" "$@"']
+    return prefix if subprocess.run([*prefix, "true"], capture_output=True).returncode == 0 else []
+
+
 def analyze(folder, text, *arguments):
     """The program is not installed here, and systemd checks that it exists."""
     unit = folder / "edge-tracker.service"
     unit.write_text(text.replace(KEYS["ExecStart"].split()[0], sys.executable))
-    return subprocess.run([require_tool("systemd-analyze"), *arguments, unit], capture_output=True, text=True)
+    program = require_tool("systemd-analyze")
+    command = [*private_run_folder(), program, *arguments, unit]
+    return subprocess.run(command, capture_output=True, text=True)
 
 
 def test_systemd_accepts_the_unit_and_would_refuse_a_misspelt_key(tmp_path):
@@ -60,6 +68,6 @@ def test_the_unit_the_command_and_the_doctor_agree():
 
 
 def test_shell_scripts_pass_shellcheck():
-    scripts = [FOLDER / "install.sh", *(ROOT / "tools/camera_rig").glob("*.sh")]
-    result = subprocess.run([require_tool("shellcheck"), *scripts], capture_output=True, text=True)
+    scripts = [FOLDER / "install.sh", ROOT / ".ci/run", ROOT / "tools/benchmark", *ROOT.glob("tools/**/*.sh")]
+    result = subprocess.run([require_tool("shellcheck"), *scripts], capture_output=True, text=True, cwd=ROOT)
     assert result.returncode == 0, result.stdout

@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BUILD := $(CURDIR)/.build
+BIN := .venv/bin
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+
+# Caches stay in the checkout.
+export PIP_CACHE_DIR := $(BUILD)/pip
+export EDGE_TRACKER_CACHE := $(BUILD)/cache
+
+SYSTEM_PACKAGES := arduino-core-avr avr-libc ca-certificates chromium debian-archive-keyring gcc gcc-avr git \
+	libc6-dev libelf-dev libsimavr-dev mmdebstrap mosquitto mosquitto-clients openssl qemu-user shellcheck systemd
+
+.PHONY: demo test lint test-tools system-packages
+
+demo: .venv/has-package
+	$(BIN)/edge-tracker demo
+
+# The scratch folder is not in the checkout, since the path of a socket must be short.
+test: lint
+	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && TMPDIR=$$scratch $(BIN)/pytest $(PYTEST_ARGS)
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-tools: system-packages .venv/has-dev
+	PATH="$(CURDIR)/$(BIN):$$PATH" tools/arm/build.sh
+	$(if $(SUDO),sudo --preserve-env) env PATH="$(CURDIR)/$(BIN):$$PATH" tools/camera_rig/build.sh
+
+system-packages:
+	$(SUDO) apt-get update --quiet
+	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install --quiet --yes --no-install-recommends $(SYSTEM_PACKAGES)
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/has-package: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/has-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@ .venv/has-package
