@@ -7,10 +7,11 @@ from typing import Any, NamedTuple, Self
 from edge_tracker.config.section import Section
 from edge_tracker.errors import SettingError
 
-DEFAULT_METHOD = "histogram"
+DEFAULT_METHOD = "fused"
 
 # The options of each method, with their defaults.
 METHOD_OPTIONS: dict[str, dict[str, Any]] = {
+    "fused": {},
     "histogram": {
         "feature": "gradient",
         "gradient_step": 8,

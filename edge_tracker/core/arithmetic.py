@@ -41,6 +41,17 @@ def shift_round(value: int, bits: int) -> int:
 
 
 @kernel
+def shift_round_up(value: int, bits: int) -> int:
+    """As `shift_round` for a value that is not negative, and cheaper."""
+    return (value + (1 << (bits - 1))) >> bits
+
+
+@kernel
+def times(value: int, factor_q16: int) -> int:
+    return shift_round(value * factor_q16, 16)
+
+
+@kernel
 def divide_round(numerator: int, denominator: int) -> int:
     """To the nearest, halves away from zero. The result is 0 unless the denominator is positive."""
     if denominator <= 0:

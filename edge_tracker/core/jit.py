@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba import typeof, types
 from numba.core.registry import CPUDispatcher
 
@@ -41,6 +42,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def inlined(function: Function) -> Function:
+    """A part of one kernel, compiled only within it. numba generates all of a kernel's callees anew at each level."""
+    return cast(Function, Kernel(function, locals={}, targetoptions={**OPTIONS, "inline": "always"}))
+
+
 def direct_call(function: Any, *example: Any) -> Callable[..., Any]:
     """The kernel's machine code for arguments of the first example's types, which it will not check again.
 
@@ -49,6 +55,11 @@ def direct_call(function: Any, *example: Any) -> Callable[..., Any]:
     if function.entry_point is None:
         function.entry_point = function.compile(tuple(map(typeof, example)))
     return function.entry_point
+
+
+def as_bytes(record: Any) -> np.ndarray:
+    """A whole record, for a direct call. Given the record itself, NumPy would spell out its format at every call."""
+    return record.base.view(np.uint8)
 
 
 def _widened(argument: Any) -> Any:

@@ -23,6 +23,7 @@ TABLES = record_type(
     inverse_root_q29=(np.int32, 1025),  # 1 / √(i / 1024), from entry 256 on
     log2_q16=(np.int32, 257),  # log2(1 + i / 256)
     epanechnikov_q15=(np.int32, 258),  # 1 - (i / 256)², and 0 beyond
+    bell_q15=(np.int32, 322),  # exp(-(i / 64)² / 2)
     gaussian_q14=_RADIAL,
     dog_shift_q12=_RADIAL,  # the mean-shift kernel of the difference of Gaussians, summed over the scales
     dog_shift_size_q12=_RADIAL,  # the same sum, of absolute values
@@ -60,6 +61,7 @@ def exact_tables() -> dict[str, Floats]:
         "inverse_root_q29": 2**29 / np.sqrt(np.maximum(np.arange(1025), 256) / 1024),
         "log2_q16": 2**16 * np.log2(1 + np.arange(257) / 256),
         "epanechnikov_q15": 2**15 * np.maximum(1 - (np.arange(258) / 256) ** 2, 0),
+        "bell_q15": 2**15 * np.exp(-((np.arange(322) / 64) ** 2) / 2),
         **{name: np.append(values, 0) for name, values in radial.items()},
     }
 

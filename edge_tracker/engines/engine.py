@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from edge_tracker.config.tracker import TrackerSettings
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16
-from edge_tracker.core.jit import direct_call
+from edge_tracker.core.jit import as_bytes, direct_call
 from edge_tracker.core.records import Layout, Record, fixed, new_record, state_type
 from edge_tracker.core.target import Report
 from edge_tracker.engines.methods import core_module, reference_module
@@ -44,6 +44,7 @@ class IntegerEngine(Engine):
         self.core = core_module(settings.method)
         super().__init__(settings, self.core.STATE)
         self.workspace = self.core.new_workspace(self.state, self.options)
+        self._memory = tuple(map(as_bytes, self.workspace))
         self._step: Callable[..., Report] | None = None
 
     def start(self, frame: Frame, box: Box) -> Survey:
@@ -57,7 +58,7 @@ class IntegerEngine(Engine):
     def step(self, frame: Frame, time_ns: int) -> Track:
         if self._step is None:
             self._step = direct_call(self.core.step, *self.workspace, frame.planes, time_ns)
-        x, y, w, h, vx, vy, confidence, state = self._step(*self.workspace, frame.planes, time_ns)
+        x, y, w, h, vx, vy, confidence, state = self._step(*self._memory, frame.planes, time_ns)
         box = Box((x - w / 2) / ONE_Q16, (y - h / 2) / ONE_Q16, w / ONE_Q16, h / ONE_Q16)
         return Track(box, STATES[state], confidence / ONE_Q15, (vx / ONE_Q16, vy / ONE_Q16))
 

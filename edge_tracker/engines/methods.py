@@ -17,6 +17,7 @@ from importlib import import_module
 from types import ModuleType
 
 MODULES = {
+    "fused": "fused_method",
     "histogram": "histogram_method",
     "scale-space": "scale_space_method",
 }

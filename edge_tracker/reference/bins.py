@@ -15,11 +15,15 @@ def feature_bins(frame: Frame, feature: int, columns: Indices, rows: Indices) ->
 
 
 def colour_bins(frame: Frame, columns: Indices, rows: Indices) -> Indices:
-    """16 levels each of Y, U and V. Those of U and V span 64 to 191."""
     y = _pick(frame.y, columns, rows)
     u = v = np.full_like(y, NEUTRAL_CHROMA)
     if frame.has_colour:
         u, v = _pick(frame.u, columns // 2, rows // 2), _pick(frame.v, columns // 2, rows // 2)
+    return bins_of(y, u, v)
+
+
+def bins_of(y: Indices, u: Indices, v: Indices) -> Indices:
+    """16 levels each of Y, U and V. Those of U and V span 64 to 191."""
     u_level, v_level = (np.clip((chroma - 64) // 8, 0, 15) for chroma in (u, v))
     return y // 16 * 256 + u_level * 16 + v_level
 
