@@ -25,7 +25,7 @@ FAINT_Q15, KEEP_Q15, CLAIM_Q15 = fixed(0.44, 15), fixed(0.51, 15), fixed(0.62, 1
 PATIENCE = 3
 CONFIRMATIONS = 3  # of a lost target more than a box from where it was; nearer, one sighting will do
 SEARCH_Q16 = fixed(0.66, 16)  # below this confidence, other places are tried too
-BETTER_Q16 = fixed(0.15, 16)  # and one must be this much better to be taken
+BETTER_Q16 = fixed(0.19, 16)  # and one must be this much better to be taken
 LEAP_Q16 = fixed(2.2, 16)  # boxes; a place farther off is confirmed as a lost target's would be
 MOMENTUM_Q15 = fixed(0.42, 15)  # of a slow target; at half a box a frame it is 1
 FALL_Q16 = fixed(0.28, 16)  # of the response towards the window's edge; at a box a frame it is half this
@@ -83,7 +83,7 @@ def step(state: Record, scratch: Record, tables: Record, options: Record, planes
     if course.frames:
         hold_course(course, target, expected, found)
     if not (was_lost or jumped or target.missed):
-        learnt = keep_up(state, scratch, tables, planes, boxes_q16)
+        learnt = keep_up(state, scratch, tables, planes, boxes_q16, confidence_q16)
         if learnt and confidence_q16 >= SEARCH_Q16:
             patrol(state, scratch, tables, planes)
     return report(target)

@@ -81,7 +81,7 @@ def store(typing_context: Any, array: Any, first: Any, lanes: Any) -> Any:
 @intrinsic
 def store_by_turns(typing_context: Any, array: Any, first: Any, even: Any, odd: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        values = _picked(builder, *arguments[2:], [i // 2 + i % 2 * LANES for i in range(2 * LANES)])
+        values = _picked(builder, arguments[2], arguments[3], [i // 2 + i % 2 * LANES for i in range(2 * LANES)])
         builder.store(values, _address(context, builder, signature, arguments, 2 * LANES), align=1)
 
     return types.void(array, types.int64, LanesType(array.dtype), LanesType(array.dtype)), generate

@@ -10,7 +10,7 @@ from edge_tracker.frame import Frame
 from edge_tracker.track import Box
 
 SMALL_SIDE = 10  # pixels
-LIKE_SURROUNDINGS = 0.85  # ρ
+LIKE_SURROUNDINGS = 0.75  # ρ
 
 
 def visible_box(box: Any, frame: Frame) -> Box:

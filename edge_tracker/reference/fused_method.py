@@ -18,7 +18,7 @@ from edge_tracker.reference.target import COUNTER_PERIOD, LOST, TRACKING, Floats
 # A slow target has this momentum; at half a box a frame it is 1. A lost target within a box needs only one sighting.
 RULES = Rules(faint=0.44, keep=0.51, claim=0.62, distant=FAR_BAR, patience=3, confirmations=3, momentum=0.42)
 SEARCH = 0.66  # below this confidence, other places are tried too
-BETTER = 0.15  # and one must be this much better to be taken
+BETTER = 0.19  # and one must be this much better to be taken
 LEAP = 2.2  # boxes; a place farther off is confirmed as a lost target's would be
 FALL = 0.28  # of the response towards the window's edge; at a box a frame it is half this
 

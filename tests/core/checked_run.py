@@ -7,6 +7,7 @@ import numpy as np
 
 from edge_tracker import Frame, Tracker
 from edge_tracker.core.arithmetic import interpolate
+from edge_tracker.core.fused.cells import take_off_mean
 from edge_tracker.core.jit import KERNELS
 from edge_tracker.engines.snapshots import fields
 from tests.methods import VARIANTS, eventful_scene, follow
@@ -64,12 +65,19 @@ def wild_snapshots(options):
             tracker.restore(tracker.snapshot())
 
 
-def bounds_are_checked():
+def is_refused(function, *arguments):
     try:
-        interpolate(np.zeros(4, np.int32), 3 << 16)
+        function(*arguments)
     except IndexError:
         return True
     return False
+
+
+def bounds_are_checked():
+    """For single elements, and for lanes."""
+    return is_refused(interpolate, np.zeros(4, np.int32), 3 << 16) and is_refused(
+        take_off_mean, np.zeros(31, np.int16), 2
+    )
 
 
 def main():

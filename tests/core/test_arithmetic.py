@@ -14,6 +14,8 @@ from edge_tracker.core.arithmetic import (
     log2_q16,
     root_q8,
     shift_round,
+    shift_round_up,
+    times,
 )
 from edge_tracker.core.tables import new_tables
 
@@ -40,6 +42,12 @@ def nearest(numerator, denominator):
 def test_a_shift_rounds_to_the_nearest_with_halves_away_from_zero(bits):
     for size in [0, *near_powers_of_two(62)]:
         assert (shift_round(size, bits), shift_round(-size, bits)) == (nearest(size, 2**bits), nearest(-size, 2**bits))
+
+
+@given(st.integers(0, 2**61), st.integers(1, 61), st.integers(-(2**30), 2**30), st.integers(-(2**30), 2**30))
+def test_the_other_roundings_agree_with_it(size, bits, value, factor_q16):
+    assert shift_round_up(size, bits) == nearest(size, 2**bits)
+    assert times(value, factor_q16) == nearest(value * factor_q16, 2**16)
 
 
 @given(st.integers(-(2**62), 2**62), st.integers(1, 2**62) | st.integers(1, 9))

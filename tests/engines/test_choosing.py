@@ -1,3 +1,5 @@
+import pytest
+
 from edge_tracker.simulator import Background, Scene, Thing
 from edge_tracker.track import Weakness
 from tests.methods import BY_COLOUR, METHODS, both_arithmetics, each_of, started
@@ -18,10 +20,9 @@ def test_a_dot_is_too_small(options):
 
 @each_method
 @both_arithmetics
-def test_a_patch_of_wall_is_like_its_surroundings(options, arithmetic):
-    tracker = started(
-        Scene([Thing()], background=Background("stone")), (60, 60, 60, 60), **options, arithmetic=arithmetic
-    )
+@pytest.mark.parametrize("box", [(60, 60, 60, 60), (400, 300, 40, 40), (200, 100, 30, 50)], ids=str)
+def test_a_patch_of_wall_is_like_its_surroundings(options, arithmetic, box):
+    tracker = started(Scene([Thing()], background=Background("stone")), box, **options, arithmetic=arithmetic)
     assert Weakness.LIKE_SURROUNDINGS in tracker.verdict.weaknesses
 
 

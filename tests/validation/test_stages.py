@@ -33,6 +33,10 @@ def test_each_stage_is_within_its_bounds_and_changes_no_state(options):
 @pytest.mark.parametrize(
     ("options", "table", "stage"),
     [
+        ({"method": "fused"}, "bell_q15", "peak"),
+        ({"method": "fused"}, "bell_q15", "blob slopes"),
+        ({"method": "fused"}, "bell_q15", "template update"),
+        ({"method": "fused"}, "inverse_root_q29", "colour similarity"),
         ({"method": "histogram"}, "epanechnikov_q15", "histogram"),
         ({"method": "histogram"}, "inverse_root_q29", "weights"),
         ({"method": "scale-space"}, "log2_q16", "log ratios"),

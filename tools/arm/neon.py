@@ -7,6 +7,16 @@ from typing import Any
 
 # As module.function in edge_tracker.core. The golden scenes must reach each of them.
 VECTOR_KERNELS = [
+    "fused.blob._gaussian_slopes_q16",
+    "fused.cells._fill_colours",
+    "fused.colour.smooth",
+    "fused.descent._fill_slope",
+    "fused.gradients.normalise",
+    "fused.gradients.pool",
+    "fused.portrait.likeness_q16",
+    "fused.resampling.resample",
+    "fused.template.dot",
+    "fused.template.respond",
     "histograms.overlap_q15",
     "mean_shift.correct_for_background",
     "search._add_boxes",

@@ -12,7 +12,7 @@ from edge_tracker.core.records import Array, Record, fixed, record_type
 PEAK_SHARPNESS_Q16 = fixed(1.15, 16)  # sigmas a cell
 LOW_ENOUGH_Q16 = fixed(0.04, 16)  # away from the peak, any response below this is right
 RIDGE_Q8 = fixed(0.5, 8)
-RIDGE_RISE_Q8 = fixed(2.3, 8)  # from the target's centre to its edge, where more of a box is background
+RIDGE_RISE_Q8 = fixed(2, 8)  # from the target's centre to its edge, where more of a box is background
 SLOW_RATE_Q15 = fixed(0.012, 15)
 SLOW_PULL_Q15 = fixed(0.02, 15)
 FARTHEST_Q8 = 32 << 8  # the squared distance, in half-sizes, past which the ridge rises no more

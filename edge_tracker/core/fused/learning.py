@@ -1,6 +1,6 @@
 """How the model is first made, and how it keeps up with the target."""
 
-from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, blend, divide_round, times
+from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, blend, clamp, divide_round, times
 from edge_tracker.core.fused.blob import blob_slopes_q16
 from edge_tracker.core.fused.colour import learn_colours
 from edge_tracker.core.fused.descent import descend, settle
@@ -23,8 +23,10 @@ COLOUR_RATE_Q15 = fixed(0.04, 15)
 SURROUND_RATE_Q15 = fixed(0.06, 15)
 PORTRAIT_RATE_Q15 = fixed(0.03, 15)
 USUAL_RATE_Q15 = fixed(0.03, 15)
-DOUBTFUL_PACE_Q16 = fixed(0.13, 16)  # of learning, while coasting
-DOUBTFUL_SIZE_Q16 = fixed(0.4, 16)  # and of resizing
+RAMP_LOW_Q16 = fixed(0.45, 16)  # learning gathers pace from this confidence on: less may be an occluder
+RAMP_SPAN_Q16 = fixed(0.25, 16)
+DOUBTFUL_PACE_Q16 = fixed(0.13, 16)  # the least pace, which is that while coasting
+DOUBTFUL_SIZE_Q16 = fixed(0.4, 16)  # the pace of resizing while coasting
 AT_REST_Q16 = fixed(0.025, 16)  # boxes a frame
 
 
@@ -52,10 +54,16 @@ def learn_first(work: Workspace, planes: Planes) -> None:
 
 
 @inlined
-def keep_up(state: Record, scratch: Record, tables: Record, planes: Planes, moved_q16: int) -> bool:
+def keep_up(
+    state: Record, scratch: Record, tables: Record, planes: Planes, moved_q16: int, confidence_q16: int
+) -> bool:
     """Learn from the near view, and return True. At rest only noise would be learnt, so size and model then stay."""
     model, view, grid = state.model, scratch.near, grid_of(state.model.columns)
-    pace_q16 = ONE_Q16 if state.target.state == TRACKING else DOUBTFUL_PACE_Q16
+    is_sure, ramp_q16 = (
+        state.target.state == TRACKING,
+        divide_round((confidence_q16 - RAMP_LOW_Q16) << 16, RAMP_SPAN_Q16),
+    )
+    pace_q16 = clamp(ramp_q16 if is_sure else 0, DOUBTFUL_PACE_Q16, ONE_Q16)
     model.frames = (model.frames + 1) & COUNTER_MASK
     usual_rate_q15 = times(max(USUAL_RATE_Q15, divide_round(ONE_Q15, model.frames + 1)), pace_q16)
     for cue in range(CUES):
@@ -65,7 +73,7 @@ def keep_up(state: Record, scratch: Record, tables: Record, planes: Planes, move
         store(model.last_view_q14, i, load(view.portrait_q14, i))
     if not rests:
         probe_sizes(state, scratch, planes)
-        resize(state, scratch, tables, planes, ONE_Q16 if state.target.state == TRACKING else DOUBTFUL_SIZE_Q16)
+        resize(state, scratch, tables, planes, ONE_Q16 if is_sure else DOUBTFUL_SIZE_Q16)
         descend(scratch.descent, tables, model, view, grid, times(TEMPLATE_RATE_Q15, pace_q16))
         settle(model, grid)
         inside_q15, outside_q15 = times(COLOUR_RATE_Q15, pace_q16), times(SURROUND_RATE_Q15, pace_q16)

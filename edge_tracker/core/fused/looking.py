@@ -30,7 +30,7 @@ CONTRAST_WEIGHT_Q16 = fixed(0.4, 16)
 BLURRED_Q16 = fixed(0.4, 16)  # more of it at a box a frame, where motion smears the gradients
 
 TYPICAL_PEAK_Q16 = fixed(0.57, 16)
-TYPICAL_SHARE_Q15 = fixed(0.45, 15)  # so that a target that was always faint is not judged by itself alone
+TYPICAL_SHARE_Q15 = fixed(0.52, 15)  # so that a target that was always faint is not judged by itself alone
 LEAST_RHO_Q16 = fixed(0.05, 16)
 LEAST_LIKENESS_Q16 = fixed(0.75, 16)
 MOST_RATIO_Q16 = fixed(1.12, 16)

@@ -17,10 +17,11 @@ PROBE_STEP_Q16 = fixed(0.04, 16)
 SIZE_GAIN_Q16 = fixed(0.4, 16)
 SHAPE_GAIN_Q16 = fixed(0.15, 16)
 BLOB_GAIN_Q16 = fixed(0.12, 16)
-DISTINCT_BLOB_Q16 = fixed(0.3, 16)  # more gain, by the square of the blob's contrast
+DISTINCT_BLOB_Q16 = fixed(0.38, 16)  # more gain, by the square of the blob's contrast
+ROOM_Q16 = fixed(0.025, 16)  # a box fits a little outside its blob's strongest scale
 BLOB_LIMIT_Q16 = fixed(0.04, 16)
-FIRST_FIT_Q16 = fixed(0.5, 16)  # how far the first box is trusted to have fitted its blob
-SHAPE_PULL_Q16 = fixed(0.007, 16)  # back towards the first shape, for each doubling away from it
+FIRST_FIT_Q16 = fixed(0.56, 16)  # how far the first box is trusted to have fitted its blob
+SHAPE_PULL_Q16 = fixed(0.009, 16)  # back towards the first shape, for each doubling away from it
 LEAST_SIDE_Q16 = 8 << 16  # unless it began smaller
 
 
@@ -52,7 +53,9 @@ def resize(state: Record, scratch: Record, tables: Record, planes: Planes, pace_
     contrast_q16 = scratch.near.contrast_q16
     blob_gain_q16 = BLOB_GAIN_Q16 + times(times(contrast_q16, contrast_q16), DISTINCT_BLOB_Q16)
     for axis in range(2):
-        misfit_q16 = slopes_q16[axis] - times(model.first_slopes_q16[axis], FIRST_FIT_Q16)
+        misfit_q16 = (
+            slopes_q16[axis] - times(model.first_slopes_q16[axis], FIRST_FIT_Q16) + times(contrast_q16, ROOM_Q16)
+        )
         blob_q16 = clamp(times(misfit_q16, blob_gain_q16), -BLOB_LIMIT_Q16, BLOB_LIMIT_Q16)
         side_q16 = times(sides_q16[axis], exp_q16(size_q16 + (-shape_q16 if axis else shape_q16) + blob_q16))
         most_q16 = max((planes.height if axis else planes.width) << 16, sides_q16[axis])

@@ -9,7 +9,7 @@ from edge_tracker.reference.target import Floats
 PEAK_SHARPNESS = 1.15  # sigmas a cell
 LOW_ENOUGH = 0.04  # away from the peak, any response below this is right
 RIDGE = 0.5
-RIDGE_RISE = 2.3  # from the target's centre to its edge, where more of a box is background
+RIDGE_RISE = 2  # from the target's centre to its edge, where more of a box is background
 FARTHEST = 32  # the squared distance, in half-sizes, past which the ridge rises no more
 SLOW_RATE, SLOW_PULL = 0.012, 0.02
 

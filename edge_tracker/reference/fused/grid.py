@@ -24,7 +24,7 @@ def columns_for(size: Floats) -> int:
 
 def centred(count: int) -> Floats:
     """Each sample's distance from the middle of a run."""
-    return np.arange(count) - (count - 1) / 2
+    return np.arange(count, dtype=float) - (count - 1) / 2
 
 
 def bell(sigmas: Floats) -> Floats:

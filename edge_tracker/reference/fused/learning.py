@@ -18,8 +18,9 @@ TEMPLATE_RATE = 0.13
 COLOUR_RATE, SURROUND_RATE = 0.04, 0.06
 PORTRAIT_RATE = 0.03
 USUAL_RATE = 0.03
-DOUBTFUL_PACE = 0.13  # of learning, while coasting
-DOUBTFUL_SIZE = 0.4  # and of resizing
+RAMP_LOW, RAMP_SPAN = 0.45, 0.25  # the confidences over which learning gathers pace: less may be an occluder
+DOUBTFUL_PACE = 0.13  # the least pace, which is that while coasting
+DOUBTFUL_SIZE = 0.4  # the pace of resizing while coasting
 AT_REST = 0.025  # boxes a frame
 
 
@@ -43,7 +44,7 @@ def learn_first(state: Record, frame: Frame) -> None:
 def keep_up(state: Record, frame: Frame, view: View, moved: float) -> bool:
     """Learn from the view, and return True. At rest only noise would be learnt, so size and model then stay."""
     model, is_sure = state.model, state.target.state == TRACKING
-    pace = 1 if is_sure else DOUBTFUL_PACE
+    pace = min(max((view.confidence - RAMP_LOW) / RAMP_SPAN if is_sure else 0, DOUBTFUL_PACE), 1)
     model.frames = (model.frames + 1) % COUNTER_PERIOD
     model.usual += pace * max(USUAL_RATE, 1 / (model.frames + 1)) * (view.cues - model.usual)
     template, portrait, last_view = (cells_of(model, name) for name in ("template", "portrait", "last_view"))

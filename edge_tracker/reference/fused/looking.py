@@ -23,7 +23,7 @@ RIVAL_WEIGHT = 0.27
 CONTRAST_WEIGHT = 0.4
 BLURRED = 0.4  # more of it at a box a frame, where motion smears the gradients
 
-TYPICAL_PEAK, TYPICAL_SHARE = 0.57, 0.45  # so that a target that was always faint is not judged by itself alone
+TYPICAL_PEAK, TYPICAL_SHARE = 0.57, 0.52  # so that a target that was always faint is not judged by itself alone
 LEAST_RHO, LEAST_LIKENESS = 0.05, 0.75
 MOST_RATIO = 1.12
 RHO_SHARE, LIKENESS_SHARE = 0.37, 0.29

@@ -16,10 +16,11 @@ LARGER, WIDER = np.array([1, 1]), np.array([1, -1])
 PROBE_STEP = 0.04
 SIZE_GAIN, SHAPE_GAIN = 0.4, 0.15
 BLOB_GAIN = 0.12
-DISTINCT_BLOB = 0.3  # more gain, by the square of the blob's contrast
+DISTINCT_BLOB = 0.38  # more gain, by the square of the blob's contrast
+ROOM = 0.025  # a box fits a little outside its blob's strongest scale
 BLOB_LIMIT = 0.04
-FIRST_FIT = 0.5  # how far the first box is trusted to have fitted its blob
-SHAPE_PULL = 0.007  # back towards the first shape, for each doubling away from it
+FIRST_FIT = 0.56  # how far the first box is trusted to have fitted its blob
+SHAPE_PULL = 0.009  # back towards the first shape, for each doubling away from it
 LEAST_SIDE = 8  # unless it began smaller
 
 
@@ -28,7 +29,8 @@ def resize(state: Record, frame: Frame, view: View, pace: float) -> None:
     size, shape = (_probe(state, frame, view, way) * pace for way in (LARGER, WIDER))
     stretch = np.log2(target.sides / model.first_sides) @ WIDER
     slopes = blob_slopes(view.weights, view.peak, grid_of(model.columns), model.padding)
-    blob = (slopes - FIRST_FIT * model.first_slopes) * (BLOB_GAIN + DISTINCT_BLOB * view.contrast**2)
+    misfit = slopes - FIRST_FIT * model.first_slopes + ROOM * view.contrast
+    blob = misfit * (BLOB_GAIN + DISTINCT_BLOB * view.contrast**2)
     growth = SIZE_GAIN * size + (SHAPE_GAIN * shape - SHAPE_PULL * stretch) * WIDER + blob.clip(-BLOB_LIMIT, BLOB_LIMIT)
     least, most = np.minimum(LEAST_SIDE, model.first_sides), np.maximum(extent(frame), target.sides)
     target.sides = np.clip(target.sides * np.exp(growth), least, most)

@@ -27,17 +27,17 @@ from edge_tracker.validation.stages.bounds import ONE_ROUNDING, Bound, Errors
 from edge_tracker.validation.stages.published import nearby_places
 
 BOUNDS = {
-    "luma samples": Bound(99, 99, 99),
-    "features": Bound(99, 99, 99),
-    "template response": Bound(99, 99, 99),
-    "colour response": Bound(99, 99, 99),
-    "peak": Bound(99, 99, 99),
-    "colour similarity": Bound(99, 99, 99),
-    "likeness": Bound(99, 99, 99),
-    "confidence": Bound(99, 99, 99),
-    "blob slopes": Bound(99, 99, 99),
-    "template update": Bound(99, 99, 99),
-    "colour update": Bound(99, 99, 99),
+    "luma samples": Bound(8.6, 1.5, 0.25),  # each axis is placed to 1/512 px, on an edge of up to 255 levels
+    "features": Bound(3, 0.4, 0.15),
+    "template response": Bound(24, 3, 1.5),
+    "colour response": Bound(64, 8, 8),
+    "peak": Bound(16, 4, 3),
+    "colour similarity": Bound(24, 8, 8),
+    "likeness": Bound(1, 0.6, 0.6),
+    "confidence": Bound(2.5, 1.5, 1.5),
+    "blob slopes": Bound(256, 96, 64),
+    "template update": Bound(128, 0.5, 0.15),
+    "colour update": Bound(64, 2.5, 1.5),  # the ratio of two very rare colours
     "portrait update": ONE_ROUNDING,
 }
 NUMBER_FORMATS = {

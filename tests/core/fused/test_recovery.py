@@ -1,0 +1,62 @@
+"""What `fused` takes for its target, and what it does not."""
+
+import numpy as np
+import pytest
+
+from edge_tracker import State, Tracker
+from edge_tracker.simulator import Key, Scene, Span, Thing, Wave
+from edge_tracker.sources.scene import SceneBoxes
+from edge_tracker.validation.scores import Run
+from tests.methods import both_arithmetics, eventful_scene, follow, same_snapshots, started
+
+seeds = pytest.mark.parametrize("seed", [1, 2, 3])
+
+
+def run_of(scene, **options):
+    return Run.of_tracks(follow(scene, method="fused", **options), SceneBoxes(scene))
+
+
+@seeds
+@both_arithmetics
+def test_a_twin_that_was_in_view_is_not_taken_while_the_target_is_hidden(seed, arithmetic):
+    target = Thing(x=150, y=300, path=[Key(80, 230, 320)], hidden=[Span(30, 59)])
+    run = run_of(Scene([target, Thing(x=500, y=330, pattern_seed=0)], 80, seed=seed), arithmetic=arithmetic)
+    assert not run.tracking[32:60].any()
+    assert run.held[70:].all()
+
+
+@seeds
+@pytest.mark.parametrize("pattern", ["textured", "plain"])
+def test_a_stranger_of_the_same_colours_is_not_taken_in_a_long_absence(seed, pattern):
+    target = Thing(x=100, y=100, hidden=[Span(20, 500)])
+    waves = [Wave(period=410, x=120), Wave(period=270, y=50)]
+    stranger = Thing(x=420, y=390, pattern=pattern, waves=waves, hidden=[Span(0, 40)])
+    assert not run_of(Scene([target, stranger], 500, seed=seed)).tracking[22:].any()
+
+
+@pytest.mark.parametrize("scale", [0.8, 1.25])
+def test_a_target_that_returns_at_another_size_is_found(scale):
+    path = [Key(20, 150, 300, scale=1), Key(21, 480, 160, scale=scale)]
+    run = run_of(Scene([Thing(x=150, y=300, path=path, hidden=[Span(20, 39)])], 90))
+    assert run.held[70:].all()
+    assert run.overlaps[-1] > 0.75
+
+
+def test_nothing_is_learnt_while_lost():
+    scene, tracker, models = eventful_scene(), started(eventful_scene(), method="fused"), []
+    for index in range(1, scene.frame_count):
+        if tracker.update(scene.frame(index)).state == State.LOST:
+            models.append({name: part for name, part in tracker.snapshot().items() if name.startswith("model")})
+    assert len(models) > 10
+    assert all(same_snapshots(models[0], model) for model in models)
+
+
+def test_what_an_earlier_frame_left_in_the_scratch_space_does_not_count():
+    scene, random = eventful_scene(), np.random.default_rng(1)
+    tracker, other = started(scene, method="fused"), Tracker("fused")
+    for index in range(1, scene.frame_count):
+        other.restore(started(scene, (0, 0, *random.integers(4, 240, 2).tolist()), method="fused").snapshot())
+        other.update(random.integers(0, 256, (scene.height, scene.width, 3), np.uint8))
+        other.restore(tracker.snapshot())
+        assert other.update(scene.frame(index)) == tracker.update(scene.frame(index))
+        assert same_snapshots(other.snapshot(), tracker.snapshot())
