@@ -7,7 +7,14 @@ import numpy as np
 
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, blend, shift_round
 from edge_tracker.core.fused.colour import surround_similarity_q15
-from edge_tracker.core.fused.course import COURSE, hold_course, is_contested, place_on_course, set_course
+from edge_tracker.core.fused.course import (
+    COURSE,
+    COURSE_FALL_Q16,
+    hold_course,
+    is_contested,
+    place_on_course,
+    set_course,
+)
 from edge_tracker.core.fused.learning import keep_up, learn_first
 from edge_tracker.core.fused.looking import SCRATCH, look, prepare
 from edge_tracker.core.fused.model import MODEL, boxes_away_q16
@@ -58,7 +65,7 @@ def step(state: Record, scratch: Record, tables: Record, options: Record, planes
     elapsed_us = tick_us(target, time_ns, options.period_ns)
     expected = _expect(state, scratch, tables, planes, elapsed_us)
     prepare(model, scratch)
-    fall_q16 = blend(FALL_Q16, FALL_Q16 >> 1, scratch.speed_q16 >> 1)
+    fall_q16 = COURSE_FALL_Q16 if course.frames else blend(FALL_Q16, FALL_Q16 >> 1, scratch.speed_q16 >> 1)
     found, confidence_q16 = look(scratch.near, model, scratch, tables, planes, expected, fall_q16)
     is_clear = target.state == TRACKING and confidence_q16 >> 1 >= CLAIM_Q15
     if is_clear and not course.frames and is_contested(scratch.near, model, scratch.speed_q16):
@@ -66,7 +73,8 @@ def step(state: Record, scratch: Record, tables: Record, options: Record, planes
         expected = place_on_course(course, target, elapsed_us, planes)
 
     boxes_q16, jumped = boxes_away_q16(state, tables, found), False
-    if confidence_q16 < (bar_q16(state, boxes_q16) if target.state == LOST else SEARCH_Q16):
+    enough_q16 = FAINT_Q15 << 1 if course.frames else SEARCH_Q16  # on a course, a search would find the look-alike
+    if confidence_q16 < (bar_q16(state, boxes_q16) if target.state == LOST else enough_q16):
         to_beat_q16 = confidence_q16 + (0 if target.state == LOST else BETTER_Q16)
         other, other_confidence_q16 = search(state, scratch, tables, planes, to_beat_q16)
         jumped, target.sightings = other_confidence_q16 > 0, 0

@@ -4,7 +4,7 @@ import numpy as np
 
 from edge_tracker.frame import Frame
 from edge_tracker.reference.bins import colour_bins
-from edge_tracker.reference.fused.course import hold_course, is_contested, place_on_course, set_course
+from edge_tracker.reference.fused.course import COURSE_FALL, hold_course, is_contested, place_on_course, set_course
 from edge_tracker.reference.fused.learning import keep_up, learn_first
 from edge_tracker.reference.fused.looking import look
 from edge_tracker.reference.fused.model import boxes_away
@@ -43,13 +43,14 @@ def step(state: Record, options: Options, frame: Frame, time_ns: int) -> None:
         expected = place_on_course(course, target, elapsed_s, frame)
     else:
         expected = expected_place(target, rules, elapsed_s, frame)
-    best = near = look(model, frame, expected, speed, FALL * (1 - speed / 2))
+    best = near = look(model, frame, expected, speed, COURSE_FALL if course.frames else FALL * (1 - speed / 2))
     is_clear = target.state == TRACKING and near.confidence >= RULES.claim
     if is_clear and not course.frames and is_contested(near, model, speed):
         set_course(course, target)
         expected = place_on_course(course, target, elapsed_s, frame)
 
-    if near.confidence < (bar(state, boxes_away(state, near.place)) if target.state == LOST else SEARCH):
+    enough = RULES.faint if course.frames else SEARCH  # on a course, a search would find the look-alike
+    if near.confidence < (bar(state, boxes_away(state, near.place)) if target.state == LOST else enough):
         best = search(state, frame, speed, near.confidence + (0 if target.state == LOST else BETTER)) or near
         target.sightings, target.search_cursor = 0, (target.search_cursor + 1) % COUNTER_PERIOD
     elif target.state != LOST:

@@ -16,6 +16,7 @@ from edge_tracker.track import Track
 from edge_tracker.tracker import Tracker
 
 GOLDEN = {
+    "fused": "e4baf425fd2131b6",
     "histogram": "47213662a8443a31",
     "scale-space": "6811b510f858db98",
 }

@@ -11,6 +11,12 @@ LIGHTS = {
     "warmer": {"red": 1.15, "blue": 0.85},
     "cooler": {"red": 0.85, "blue": 1.15},
 }
+# Where the target and its identical twin each begin and end.
+CROSSINGS = {
+    "aslant": (((160, 220), (480, 260)), ((440, 90), (200, 390))),
+    "head-on": (((200, 240), (440, 240)), ((440, 246), (200, 246))),
+    "past a still target": (((320, 240), (320, 240)), ((160, 244), (480, 244))),
+}
 PLAIN_SIGHTS = {
     "white": {"things": [Thing(pattern="plain", colour=(255, 255, 255), waves=WANDER)]},
     "black": {"things": [Thing(pattern="plain", colour=(0, 0, 0), waves=WANDER)]},
@@ -20,9 +26,12 @@ PLAIN_SIGHTS = {
 
 @pytest.mark.parametrize("pattern", ["textured", "plain"])
 @pytest.mark.parametrize("layer", [1, -1], ids=["in front", "behind"])
-def test_t8_a_crossing_object_of_the_same_colour_does_not_take_the_track_unnoticed(seed, pattern, layer):
-    target = Thing(x=160, y=220, pattern=pattern, path=[Key(80, 480, 260)])
-    other = Thing(x=440, y=90, pattern=pattern, path=[Key(80, 200, 390)], layer=layer)
+@pytest.mark.parametrize("crossing", CROSSINGS)
+def test_t8_a_crossing_object_of_the_same_colour_does_not_take_the_track_unnoticed(seed, pattern, layer, crossing):
+    target, other = (
+        Thing(x=x, y=y, pattern=pattern, pattern_seed=0, path=[Key(80, *end)], layer=level)
+        for ((x, y), end), level in zip(CROSSINGS[crossing], (0, layer), strict=True)
+    )
     following = Following(Scene([target, other], 81, seed=seed))
     following.assert_held(0, 25)
     wrong = following.run.tracking & ~following.run.on_target

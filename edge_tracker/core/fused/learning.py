@@ -18,12 +18,12 @@ from edge_tracker.frame import Planes
 
 FIRST_STEPS = 20
 FIRST_PEAK_Q16 = fixed(0.8, 16)  # later frames match the template less well than the one that it was made from
-TEMPLATE_RATE_Q15 = fixed(0.13, 15)
+TEMPLATE_RATE_Q15 = fixed(0.12, 15)
 COLOUR_RATE_Q15 = fixed(0.04, 15)
 SURROUND_RATE_Q15 = fixed(0.06, 15)
 PORTRAIT_RATE_Q15 = fixed(0.03, 15)
 USUAL_RATE_Q15 = fixed(0.03, 15)
-RAMP_LOW_Q16 = fixed(0.45, 16)  # learning gathers pace from this confidence on: less may be an occluder
+RAMP_LOW_Q16 = fixed(0.5, 16)  # learning gathers pace from this confidence on: less may be an occluder
 RAMP_SPAN_Q16 = fixed(0.25, 16)
 DOUBTFUL_PACE_Q16 = fixed(0.13, 16)  # the least pace, which is that while coasting
 DOUBTFUL_SIZE_Q16 = fixed(0.4, 16)  # the pace of resizing while coasting

@@ -12,7 +12,7 @@ from edge_tracker.reference.fused.resampling import resample
 from edge_tracker.reference.target import Floats, Indices, Place
 
 LUMA = 13  # its channel; those of U and V follow
-COLOUR_GAINS = np.array([1, 3.5, 3.5])[:, None, None]
+COLOUR_GAINS = np.array([1, 2.5, 2.5])[:, None, None]
 COLOUR_RANGE = 0.5
 
 

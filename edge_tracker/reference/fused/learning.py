@@ -14,11 +14,11 @@ from edge_tracker.reference.target import COUNTER_PERIOD, TRACKING, Record, plac
 
 FIRST_STEPS = 20
 FIRST_PEAK = 0.8  # later frames match the template less well than the one that it was made from
-TEMPLATE_RATE = 0.13
+TEMPLATE_RATE = 0.12
 COLOUR_RATE, SURROUND_RATE = 0.04, 0.06
 PORTRAIT_RATE = 0.03
 USUAL_RATE = 0.03
-RAMP_LOW, RAMP_SPAN = 0.45, 0.25  # the confidences over which learning gathers pace: less may be an occluder
+RAMP_LOW, RAMP_SPAN = 0.5, 0.25  # the confidences over which learning gathers pace: less may be an occluder
 DOUBTFUL_PACE = 0.13  # the least pace, which is that while coasting
 DOUBTFUL_SIZE = 0.4  # the pace of resizing while coasting
 AT_REST = 0.025  # boxes a frame
