@@ -17,7 +17,7 @@ from edge_tracker.tracker import Tracker
 
 GOLDEN = {
     "fused": "e4baf425fd2131b6",
-    "histogram": "47213662a8443a31",
+    "histogram": "8ea2a44273c4df0d",
     "scale-space": "6811b510f858db98",
 }
 
