@@ -13,7 +13,7 @@ from edge_tracker.core.records import Array, Place, Record, fixed, record_type
 from edge_tracker.frame import NEUTRAL_CHROMA, Planes
 
 LUMA_BITS, CHROMA_BITS = 3, 6
-CHROMA_GAIN_Q4 = fixed(2.5, 4)
+CHROMA_GAIN_Q4 = fixed(2.5, 4)  # real colours span far less of their range than brightness does
 LUMA = EDGE + 1  # its channel; those of U and V follow
 COLOUR_RANGE_Q10 = 1 << 9
 LARGEST_FEATURE_Q10 = 1 << 10  # in size, with or without the window's mean taken off

@@ -77,10 +77,11 @@ def smooth(work: Record, weights_q12: Array, grid: Grid, response_q16: Array) ->
 @kernel
 def similarity_q16(work: Record, tables: Record, colours: Record, cells: Record, grid: Grid) -> int:
     """ρ of the model and the colours in the middle of some cells."""
-    used, total_q10 = _count_target(work, cells, grid, cells.columns - grid[0], cells.rows - grid[1])
+    used, total_q10 = _count_target(work, cells, grid)
     per_count_q40, sum_q23 = divide_round(1 << 40, total_q10), 0
     for bin in work.used_bins[:used]:
-        sum_q23 += _root_of_product_q23(tables, shift_round(work.counts_q10[bin] * per_count_q40, 16), colours, bin)
+        share_q24 = shift_round(work.counts_q10[bin] * per_count_q40, 16)
+        sum_q23 += _root_of_product_q23(tables, share_q24, colours.inside_q24[bin])
         work.counts_q10[bin] = 0
     return min(shift_round(sum_q23, 7), ONE_Q16)
 
@@ -89,19 +90,17 @@ def similarity_q16(work: Record, tables: Record, colours: Record, cells: Record,
 def surround_similarity_q15(tables: Record, colours: Record) -> int:
     sum_q23 = 0
     for bin in range(BINS):
-        sum_q23 += _root_of_product_q23(tables, colours.outside_q24[bin], colours, bin)
+        sum_q23 += _root_of_product_q23(tables, colours.outside_q24[bin], colours.inside_q24[bin])
     return shift_round(sum_q23, 8)
 
 
 @kernel
 def learn_colours(work: Record, colours: Record, view: Record, grid: Grid, inside_q15: int, outside_q15: int) -> None:
     """Blend in the colours on the target, from the view's patch, and those in its window outside the target's box."""
-    _, inside_q10 = _count_target(work, view.patch, grid, view.patch.columns - grid[0], view.patch.rows - grid[1])
+    _, inside_q10 = _count_target(work, view.patch, grid)
     outside = _count_surround(work, view, grid)
-    per_inside_q39, per_outside_q39 = (
-        divide_round(inside_q15 << 24, inside_q10),
-        divide_round(outside_q15 << 24, outside),
-    )
+    per_inside_q39 = divide_round(inside_q15 << 24, inside_q10)
+    per_outside_q39 = divide_round(outside_q15 << 24, outside)
     for first in range(0, BINS, LANES):
         seen = load(work.counts_q10, first) | load(work.around, first)
         if all_bits(seen | load(colours.inside_q24, first) | load(colours.outside_q24, first)):
@@ -114,13 +113,14 @@ def learn_colours(work: Record, colours: Record, view: Record, grid: Grid, insid
 
 
 @kernel
-def _root_of_product_q23(tables: Record, share_q24: int, colours: Record, bin: int) -> int:
-    return root_q8(shift_round(share_q24 * colours.inside_q24[bin], 18), tables.inverse_root_q29)
+def _root_of_product_q23(tables: Record, first_q24: int, second_q24: int) -> int:
+    return root_q8(shift_round(first_q24 * second_q24, 18), tables.inverse_root_q29)
 
 
 @kernel
-def _count_target(work: Record, cells: Record, grid: Grid, left: int, top: int) -> tuple[int, int]:
-    """Count under the Epanechnikov kernel. Returns the number of bins listed in `used_bins`, and the total."""
+def _count_target(work: Record, cells: Record, grid: Grid) -> tuple[int, int]:
+    """Count the middle under the Epanechnikov kernel. Returns how many bins `used_bins` lists, and the total."""
+    left, top = cells.columns - grid[0], cells.rows - grid[1]
     used = total_q10 = 0
     for j in range(2 * grid[1]):
         bins, fall_q10 = cells.bins[top + j, left:], 1024 - work.profile_q10[1, j]

@@ -44,7 +44,8 @@ def pool(work: Record, luma_q3: Array, columns: int, rows: int) -> None:
                 _vote(luma_q3, CELL * band + row + 1, i, work.votes_q3, row * LANES)
             for direction in range(DIRECTIONS):
                 votes_q3, carried_q8 = work.votes_q3[direction], work.carried_q8[direction]
-                a, b, c, d = load(votes_q3, 0), load(votes_q3, 16), load(votes_q3, 32), load(votes_q3, 48)
+                a, b = load(votes_q3, 0), load(votes_q3, LANES)
+                c, d = load(votes_q3, 2 * LANES), load(votes_q3, 3 * LANES)
                 store(work.pooled_down_q8[direction], i, load(carried_q8, i) + _ramp(d, c, b, a))
                 store(carried_q8, i, _ramp(a, b, c, d))
         for direction in range(DIRECTIONS if band else 0):

@@ -59,10 +59,8 @@ def keep_up(
 ) -> bool:
     """Learn from the near view, and return True. At rest only noise would be learnt, so size and model then stay."""
     model, view, grid = state.model, scratch.near, grid_of(state.model.columns)
-    is_sure, ramp_q16 = (
-        state.target.state == TRACKING,
-        divide_round((confidence_q16 - RAMP_LOW_Q16) << 16, RAMP_SPAN_Q16),
-    )
+    is_sure = state.target.state == TRACKING
+    ramp_q16 = divide_round((confidence_q16 - RAMP_LOW_Q16) << 16, RAMP_SPAN_Q16)
     pace_q16 = clamp(ramp_q16 if is_sure else 0, DOUBTFUL_PACE_Q16, ONE_Q16)
     model.frames = (model.frames + 1) & COUNTER_MASK
     usual_rate_q15 = times(max(USUAL_RATE_Q15, divide_round(ONE_Q15, model.frames + 1)), pace_q16)

@@ -35,8 +35,8 @@ LEAST_RHO_Q16 = fixed(0.05, 16)
 LEAST_LIKENESS_Q16 = fixed(0.75, 16)
 MOST_RATIO_Q16 = fixed(1.12, 16)
 RHO_SHARE_Q15 = fixed(0.37, 15)
-LIKENESS_DISCOUNT_Q16 = fixed(0.14, 16)
 LIKENESS_SHARE_Q15 = fixed(0.29, 15)
+LIKENESS_DISCOUNT_Q16 = fixed(0.14, 16)
 
 VIEW = record_type(
     window=CELLS,
@@ -90,11 +90,11 @@ def look(
     mean_weight_q16 = weigh(model.colours, view.window, view.weights_q12)
     smooth(scratch.colour, view.weights_q12, grid, view.colour_q16)
     best = fuse(view, fall_q16)
-    right_q16, down_q16 = view.peak_q16[0], view.peak_q16[1] = climb_q16(tables, view.fused_q16, best)
+    view.peak_q16[0], view.peak_q16[1] = climb_q16(tables, view.fused_q16, best)
     view.top_q16, view.rival_q16 = view.structure_q16[best], runner_up_q16(view.structure_q16, best)
 
-    right_q16, down_q16 = right_q16 * covered[2], down_q16 * covered[3]
-    found = moved(place, divide_round(right_q16, grid[0] << 16), divide_round(down_q16, grid[1] << 16), planes)
+    right_q32, down_q32 = view.peak_q16[0] * covered[2], view.peak_q16[1] * covered[3]
+    found = moved(place, divide_round(right_q32, grid[0] << 16), divide_round(down_q32, grid[1] << 16), planes)
     observe(view.patch, scratch.cells, planes, padded(model, found), grid, PATCH_MARGIN)
     paint(view.portrait_q14, view.patch, grid)
     view.contrast_q16 = view.colour_q16[best] - mean_weight_q16

@@ -53,10 +53,8 @@ def resize(state: Record, scratch: Record, tables: Record, planes: Planes, pace_
     contrast_q16 = scratch.near.contrast_q16
     blob_gain_q16 = BLOB_GAIN_Q16 + times(times(contrast_q16, contrast_q16), DISTINCT_BLOB_Q16)
     for axis in range(2):
-        misfit_q16 = (
-            slopes_q16[axis] - times(model.first_slopes_q16[axis], FIRST_FIT_Q16) + times(contrast_q16, ROOM_Q16)
-        )
-        blob_q16 = clamp(times(misfit_q16, blob_gain_q16), -BLOB_LIMIT_Q16, BLOB_LIMIT_Q16)
+        fit_q16 = times(model.first_slopes_q16[axis], FIRST_FIT_Q16) - times(contrast_q16, ROOM_Q16)
+        blob_q16 = clamp(times(slopes_q16[axis] - fit_q16, blob_gain_q16), -BLOB_LIMIT_Q16, BLOB_LIMIT_Q16)
         side_q16 = times(sides_q16[axis], exp_q16(size_q16 + (-shape_q16 if axis else shape_q16) + blob_q16))
         most_q16 = max((planes.height if axis else planes.width) << 16, sides_q16[axis])
         sides_q16[axis] = clamp(side_q16, min(LEAST_SIDE_Q16, first_q16[axis]), most_q16)

@@ -67,10 +67,8 @@ def _probes(state: Record, frame: Frame) -> list[Place]:
     """The best colour peak, one of the others, the next tile of the whole frame, and one of the nine nearest tiles."""
     place, cursor = place_of(state.target), int(state.target.search_cursor)
     best, *others = scan(state, frame, cursor, near=cursor % (2 if cursor < NEAR_FRAMES else 8) == 0)
-    pitch, zoom = (
-        TILE_CELLS * padded(state.model, place).size / grid_of(state.model.columns),
-        ZOOMS[cursor % len(ZOOMS)],
-    )
+    pitch = TILE_CELLS * padded(state.model, place).size / grid_of(state.model.columns)
+    zoom = ZOOMS[cursor % len(ZOOMS)]
     return [
         zoomed(best, zoom, frame),
         zoomed(others[cursor // 2 % len(others)], zoom, frame),
