@@ -26,7 +26,8 @@ NUMBER_FORMATS = {
     "radial kernels": "12 to 15 fraction bits, in 16, at 256 entries a unit of squared distance",
     "scale step and zoom": "16 fraction bits",
 }
-LEAST_RESPONSE = 0.1  # the mean weight that a blob must stand out by: the scale step divides by its response
+# Each step divides by a mean weight under its kernel. Below this there is no blob, and only the tables' tails count.
+LEAST_RESPONSE = 0.1
 
 
 def errors(work: Workspace, float_state: Record, options: Options, frame: Frame) -> Errors:
@@ -48,8 +49,10 @@ def errors(work: Workspace, float_state: Record, options: Options, frame: Frame)
         responses = reference.blob_kernels(window.distance_squared)
         if (responses * weights[window.bins]).sum() <= LEAST_RESPONSE * responses.clip(0).sum():
             continue
-        exact = reference.position_step(window, weights, full_kernel)
-        yield "position step", scale_space.position_step_q16(blob, *kernels) - exact * ONE_Q16
+        gaussian = reference.gaussian(window.distance_squared, reference.SIGMA**2 / 1.6)
+        if np.average(abs(weights[window.bins]), weights=gaussian) > LEAST_RESPONSE:
+            exact = reference.position_step(window, weights, full_kernel)
+            yield "position step", scale_space.position_step_q16(blob, *kernels) - exact * ONE_Q16
         levels_q16 = scale_space.scale_step_q16(blob, tables)
         yield "scale step", levels_q16 - reference.scale_step(window, weights) * ONE_Q16
         power_q16 = levels_q16 * core.LOG_BASE_Q16 >> 16
