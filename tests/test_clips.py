@@ -9,7 +9,7 @@ from edge_tracker.validation.protocols import TESTS, ClipSet, figures
 from edge_tracker.validation.scores import Run
 
 # The default's success when it was last measured. Raise it with each gain.
-RECORDED_SUCCESS = 0.56
+RECORDED_SUCCESS = 0.594
 LARGEST_DROP = 0.02
 
 PUBLISHED = {
