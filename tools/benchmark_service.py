@@ -32,6 +32,8 @@ from edge_tracker.sources.source import EndOfSource, Source
 FRAME_RATE = 120
 WARM_UP_FRAMES = 240
 BARE_FRAMES = 360
+UNBROKEN_FRAMES = 10_000
+FASTEST_BAUD = 4_000_000
 MOST_CPU_MS = 0.3
 MOST_LATENCY_MS = 3.0
 MOST_GROWTH_MIB = 5.0
@@ -174,6 +176,17 @@ def measure_pace(overrides: dict[str, Any], broker: Any, peer: Any, frames: int)
     ]
 
 
+def measure_unbroken(overrides: dict[str, Any], broker: Any, peer: Any, frames: int) -> list[bool]:
+    """The same work with no sleep, which on a shared host empties the processor's caches before each frame."""
+    outcome = run_service({**overrides, "serial.baud": FASTEST_BAUD}, frames, False, lambda *_: None)
+    click.echo(f"{frames} frames with no pause between them")
+    return [
+        report("CPU a frame in the tracker", f"{outcome.tracker_ms:.3f} ms"),
+        report("CPU a frame outside it", f"{outcome.outside_ms:.3f} ms"),
+        report("records dropped by the outputs", str(sum(outcome.dropped_by_link.values()))),
+    ]
+
+
 def measure_memory(overrides: dict[str, Any], broker: Any, peer: Any, frames: int) -> list[bool]:
     from tests.broker import Subscriber
 
@@ -213,7 +226,8 @@ def main(seconds: int, memory_frames: int, method: str | None) -> None:
     from tests.serial_port import SerialPeer
 
     passed = []
-    for measure, frames in ((measure_pace, seconds * FRAME_RATE), (measure_memory, memory_frames)):
+    runs = (measure_pace, seconds * FRAME_RATE), (measure_unbroken, UNBROKEN_FRAMES), (measure_memory, memory_frames)
+    for measure, frames in runs:
         if frames:
             with tempfile.TemporaryDirectory() as name, Broker(Path(name)) as broker, SerialPeer(Path(name)) as peer:
                 os.environ["EDGE_TRACKER_STATE"] = name

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
+import msgspec
+
 from edge_tracker.commands import Command, Event, Reply
 from edge_tracker.frame import Frame
 from edge_tracker.sources.source import Source
@@ -32,8 +34,7 @@ class Statistics:
     links: Mapping[str, Health] = field(default_factory=dict)
 
 
-@dataclass(slots=True)
-class Step:
+class Step(msgspec.Struct):
     """One pass of the loop. The frame and the trackers may be touched only during `publish`."""
 
     frame: Frame | None
@@ -41,7 +42,7 @@ class Step:
     records: Sequence[Record]
     """One for each target, or a single one with no id when there is no target."""
     events: Sequence[Event] = ()
-    trackers: Mapping[int, "Tracker"] = field(default_factory=dict)
+    trackers: Mapping[int, "Tracker"] = {}
     captured_ns: int = 0
     """When the frame was captured (or, from an unpaced source, read), on `time.monotonic_ns()`."""
     changes: Sequence["Change"] = ()

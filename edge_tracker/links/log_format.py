@@ -1,6 +1,7 @@
 """Records as lines of CSV or JSON."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Protocol
 
 import msgspec
@@ -28,22 +29,26 @@ class LineFormat(Protocol):
 
 
 class CsvLines:
-    """No field holds a comma, a quote or a user's text, so none needs quoting."""
+    """No field holds a comma, a quote, a bracket or a user's text, so none needs quoting."""
 
     def __init__(self, columns: Sequence[str]) -> None:
         self.header = f"{','.join(columns)}\n".encode()
-        self._places = [Record._fields.index(name) for name in columns]
+        self._values = itemgetter(*map(Record._fields.index, columns))
 
     def line(self, record: Record) -> bytes:
-        fields = [record[place] for place in self._places]
-        return f"{','.join(['' if field is None else str(field) for field in fields])}\n".encode()
+        # msgspec prints floats several times as fast as `str`, and both formats get the same digits.
+        return msgspec.json.encode(self._values(record)).translate(None, b'[]"').replace(b"null", b"") + b"\n"
 
 
 class JsonLines:
     header = b""
 
     def __init__(self, columns: Sequence[str]) -> None:
-        self._places = {name: Record._fields.index(name) for name in columns}
+        self._values = itemgetter(*map(Record._fields.index, columns))
+        self._row = msgspec.defstruct("Row", columns, gc=False)
+
+    def message(self, record: Record) -> bytes:
+        return msgspec.json.encode(self._row(*self._values(record)))
 
     def line(self, record: Record) -> bytes:
-        return msgspec.json.encode({name: record[place] for name, place in self._places.items()}) + b"\n"
+        return self.message(record) + b"\n"

@@ -13,7 +13,7 @@ from edge_tracker.config.folders import state_folder
 from edge_tracker.config.tracker import TrackerSettings
 from edge_tracker.errors import SourceError, StorageError
 from edge_tracker.frame import Frame
-from edge_tracker.links.link import Link, Step
+from edge_tracker.links.link import Link
 from edge_tracker.links.log_format import LOG_VERSION
 from edge_tracker.links.recorder import RecorderLink
 from edge_tracker.runtime.dispatcher import Dispatcher
@@ -25,7 +25,7 @@ from edge_tracker.sources.source import Source
 from edge_tracker.storage.change import Change
 from edge_tracker.storage.frozen_target import FrozenTarget
 from edge_tracker.storage.saved_targets import TargetLibrary
-from edge_tracker.track import Box, Record
+from edge_tracker.track import Box
 
 POLL_S = 0.1
 NO_SIGNAL_AFTER_S = 1.25
@@ -47,7 +47,6 @@ class LiveLoop(Loop):
         self.first_boxes: Sequence[Box] = ()
         self.starts_from_truth = False
         """The first target is the first true box, in whichever frame that is."""
-        self._records: Sequence[Record] = ()
         self._size: tuple[int, int] | None = None
         self._last_frame = (0, 0.0)
         """Its number, and its time in the records."""
@@ -106,10 +105,6 @@ class LiveLoop(Loop):
         true_box = truth[frame.index] if self.starts_from_truth and frame.index < len(truth) else None
         for box in [true_box] if true_box else self.first_boxes:
             self.dispatcher.apply(Change(Select(box, add=True), self.targets.next_id), frame)
-
-    def _publish(self, step: Step) -> None:
-        self._records = step.records
-        super()._publish(step)
 
     def _accept_size(self, frame: Frame) -> bool:
         """Whether it has changed, which only that of a camera or stream may."""

@@ -14,6 +14,7 @@ from edge_tracker.runtime.records import TIME_STEPS, EventFinder, frame_records,
 from edge_tracker.runtime.targets import Targets
 from edge_tracker.sources.source import EndOfSource, Source
 from edge_tracker.storage.change import Change
+from edge_tracker.track import Record
 
 
 class Loop(ABC):
@@ -26,6 +27,7 @@ class Loop(ABC):
         self.meter = Meter()
         self.stopping = False
         self.source_ended = False
+        self._records: Sequence[Record] = ()
         self._first_time_ns: int | None = None
         self._events = EventFinder()
 
@@ -78,6 +80,7 @@ class Loop(ABC):
         self._publish(Step(None, records, events, self.targets.trackers, time.monotonic_ns(), changes))
 
     def _publish(self, step: Step) -> None:
+        self._records = step.records
         self.outputs.publish(step)
 
     def _seconds(self, time_ns: int) -> float:

@@ -34,7 +34,8 @@ class Outputs:
         for link in self._started:
             try:
                 link.publish(step)
-                self._failing.discard(link.name)
+                if self._failing:
+                    self._failing.discard(link.name)
             except ReaderLeft:
                 raise
             except Exception as error:

@@ -42,8 +42,11 @@ class Targets:
         return track and track.box
 
     def update(self, frame: Frame) -> dict[int, Track]:
-        first_tracks, self._first_tracks = self._first_tracks, {}
-        return {key: first_tracks.get(key) or tracker.update(frame) for key, tracker in self.trackers.items()}
+        tracks = {}
+        for key, tracker in self.trackers.items():
+            tracks[key] = self._first_tracks[key] if key in self._first_tracks else tracker.update(frame)
+        self._first_tracks.clear()
+        return tracks
 
     def resume(self) -> None:
         for tracker in self.trackers.values():

@@ -18,7 +18,7 @@ def test_each_record_is_sent_while_it_is_the_newest_or_counted_as_dropped(script
     for frame, (targets, room) in enumerate(script):
         outbox.put_records(records(frame, targets), 0)
         for _ in range(min(room, len(targets))):
-            assert outbox.take_record().frame == frame
+            assert outbox.records.popleft().frame == frame
             sent += 1
     outbox.drop_all()
     assert sent + outbox.dropped == sum(len(targets) for targets, _ in script)
@@ -29,7 +29,7 @@ def test_targets_take_turns(count, rooms):
     outbox, turns = Outbox(), Counter(dict.fromkeys(range(count), 0))
     for frame, room in enumerate(rooms):
         outbox.put_records(records(frame, range(count)), 0)
-        turns.update(outbox.take_record().id for _ in range(room % count))
+        turns.update(outbox.records.popleft().id for _ in range(room % count))
     assert max(turns.values()) - min(turns.values()) <= 1
 
 

@@ -87,7 +87,7 @@ class MqttLink(DuplexLink):
             if outbox.replies:
                 self._publish("cmd/result", msgspec.json.encode(outbox.replies.popleft()), qos=1)
             elif outbox.records:
-                self._publish_record(outbox.take_record())
+                self._publish_record(outbox.records.popleft())
             elif self._state and self._state_is_due(now):
                 self._publish("state", self._state.encode(), retain=True)
                 self._sent_state, self._state_sent_at = self._state, now
@@ -102,7 +102,7 @@ class MqttLink(DuplexLink):
     def _publish_record(self, record: Record) -> None:
         # Not made sooner: a source knows its field of view once it has given a frame.
         self._format = self._format or JsonLines(log_columns(self._service.source))
-        payload = self._format.line(record)[:-1]
+        payload = self._format.message(record)
         # paho sends a message of QoS 1 again after a reconnection: right for a file, stale for a camera.
         if self._live:
             self._client.publish_quickly(self._track_topic, payload)

@@ -11,6 +11,7 @@ VERSION = 1
 LONGEST_LINE = 63
 """With its line ending. An AVR's 64-byte ring buffer holds 63."""
 LARGEST_AGE_MS = 9999
+FRAME_MASK = 0xFFFF_FFFF
 KINDS = (b"T", b"H", b"E", b"R", b"M")
 STATE_CODES = {State.IDLE: 0, State.TRACKING: 1, State.COASTING: 2, State.LOST: 3, State.NO_SIGNAL: 4}
 
@@ -29,22 +30,22 @@ def frame_line(body: bytes) -> bytes:
 
 
 def track_line(record: Record, age_ms: int) -> bytes:
-    head = b"T,%d,%d,%d,%d," % (_frame(record.frame), _age(age_ms), _id(record.id), STATE_CODES[record.state])
-    x, y, w, h = record.x, record.y, record.w, record.h
+    frame, _, target, state, x, y, w, h, confidence = record[:9]
+    head = frame & FRAME_MASK, _age(age_ms), _id(target), STATE_CODES[state]
+    percent = round(100 * (confidence or 0))
     if x is None or y is None or w is None or h is None:
-        box = b",,,,"
-    else:
-        box = b"%d,%d,%d,%d," % (_pixels(x), _pixels(y), _pixels(w), _pixels(h))
-    return frame_line(b"%b%b%d" % (head, box, round(100 * (record.confidence or 0))))
+        return frame_line(b"T,%d,%d,%d,%d,,,,,%d" % (*head, percent))
+    box = _pixels(x), _pixels(y), _pixels(w), _pixels(h)
+    return frame_line(b"T,%d,%d,%d,%d,%d,%d,%d,%d,%d" % (*head, *box, percent))
 
 
 def heartbeat_line(best: Record, age_ms: int, targets: int, width: int, height: int) -> bytes:
-    fields = VERSION, _frame(best.frame), _age(age_ms), STATE_CODES[best.state], targets, width, height
+    fields = VERSION, best.frame & FRAME_MASK, _age(age_ms), STATE_CODES[best.state], targets, width, height
     return frame_line(b"H,%d,%d,%d,%d,%d,%d,%d" % fields)
 
 
 def event_line(event: Event) -> bytes:
-    return frame_line(b"E,%d,%d,%b" % (_frame(event.frame), _id(event.id), event.event.encode()))
+    return frame_line(b"E,%d,%d,%b" % (event.frame & FRAME_MASK, _id(event.id), event.event.encode()))
 
 
 def reply_lines(reply: Reply) -> list[bytes]:
@@ -56,10 +57,6 @@ def reply_lines(reply: Reply) -> list[bytes]:
     pieces = [b"M," + safe[start : start + _TEXT_A_LINE] for start in range(0, len(safe), _TEXT_A_LINE)]
     head = b"R,%d,%d,%d,%b" % (reply.ok, _id(reply.id), len(pieces), (reply.command or "").encode())
     return [frame_line(body) for body in (head, *pieces)]
-
-
-def _frame(index: int) -> int:
-    return index & 0xFFFF_FFFF
 
 
 def _age(age_ms: int) -> int:

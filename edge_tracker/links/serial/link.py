@@ -118,7 +118,7 @@ class SerialLink(DuplexLink):
         age_ms = round(leaves_at * 1e3 - outbox.captured_ns / 1e6)
         if outbox.records and (self._record_is_next or not self._others_wait()):
             self._record_is_next = False
-            return lines.track_line(outbox.take_record(), age_ms)
+            return lines.track_line(outbox.records.popleft(), age_ms)
         self._record_is_next = True
         if self._heartbeat:
             (best, targets), self._heartbeat = self._heartbeat, None
