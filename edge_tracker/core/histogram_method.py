@@ -17,7 +17,7 @@ from edge_tracker.core.appearance import (
     similarity_at_q15,
 )
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, blend, divide_round, shift_round
-from edge_tracker.core.bins import BINS
+from edge_tracker.core.bins import BINS, gradient_bin
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.mean_shift import correct_for_background, pull, weigh_bins
 from edge_tracker.core.motion import tick_us
@@ -162,7 +162,8 @@ def locate(
     confidence_q15 = colour_confidence_q15(colour_rho_q15, scratch.likeness_q15[0])
     if options.last_cue:
         rho_q15 = similarity_at_q15(state.gradient, scratch.gradient, tables, planes, trial)
-        confidence_q15 = max(confidence_q15, gradient_confidence_q15(rho_q15, scratch.likeness_q15[1]))
+        blank_q15 = state.gradient.model_root_q15[gradient_bin(0, 0, options.step_bits)]  # any plain surface's ρ
+        confidence_q15 = max(confidence_q15, gradient_confidence_q15(rho_q15, max(scratch.likeness_q15[1], blank_q15)))
         if not options.first_cue:
             rho_q15 = shift_round(rho_q15 + colour_rho_q15, 1)
     return trial, confidence_q15, rho_q15, colour_rho_q15

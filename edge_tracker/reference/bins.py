@@ -29,9 +29,14 @@ def bins_of(y: Indices, u: Indices, v: Indices) -> Indices:
 
 
 def gradient_bins(frame: Frame, step: int, columns: Indices, rows: Indices) -> Indices:
-    """The differences to the next pixel, each mapped from -255…255 onto 0…255 and divided by the step."""
+    """Of the differences to the next pixel."""
     here = _pick(frame.y, columns, rows)
     across, down = _pick(frame.y, columns + 1, rows) - here, _pick(frame.y, columns, rows + 1) - here
+    return gradient_bins_of(across, down, step)
+
+
+def gradient_bins_of(across: Indices | int, down: Indices | int, step: int) -> Indices:
+    """Each difference is mapped from -255…255 onto 0…255 and divided by the step."""
     across_level, down_level = (np.floor((difference + 255) / 2 / step).astype(int) for difference in (across, down))
     return down_level * (256 // step) + across_level
 

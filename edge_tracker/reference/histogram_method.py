@@ -15,7 +15,7 @@ from edge_tracker.reference.appearance import (
     shares,
     surround,
 )
-from edge_tracker.reference.bins import BINS, COLOUR, feature_bins
+from edge_tracker.reference.bins import BINS, COLOUR, feature_bins, gradient_bins_of
 from edge_tracker.reference.histograms import similarity, target_shares
 from edge_tracker.reference.mean_shift import corrected_for_background, sample_weights
 from edge_tracker.reference.motion import tick_s
@@ -94,7 +94,8 @@ def locate(state: Record, options: Options, frame: Frame, place: Place, cues: di
     rhos = {name: similarity(model(state[name]), observe(frame, feature, peak)) for name, feature in learnt.items()}
     confidence = colour_confidence(rhos["colour"], likeness(state.colour))
     if "gradient" in rhos:
-        confidence = max(confidence, gradient_confidence(rhos["gradient"], likeness(state.gradient)))
+        blank = state.gradient.model_root[gradient_bins_of(0, 0, learnt["gradient"])]  # any plain surface's ρ
+        confidence = max(confidence, gradient_confidence(rhos["gradient"], max(likeness(state.gradient), blank)))
     return Match(peak, confidence, sum(rhos[name] for name in steering) / len(steering), rhos["colour"])
 
 

@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+from edge_tracker import State, Tracker
 from edge_tracker.simulator import Background, Camera, Key, Scene, Thing
 from tests.methods import both_arithmetics, follow, started
 
@@ -40,6 +41,18 @@ def test_the_adaptive_size_follows_a_target_whose_box_holds_some_background(scal
     scene = Scene([Thing(width=40, pattern="plain", path=[Key(40, scale=scale)])], frame_count=60, background=PLAIN)
     last = follow(scene, (290, 210, 60, 60), **COLOUR, size="adaptive", arithmetic=arithmetic)[-1]
     assert last.box.w == last.box.h == pytest.approx(60 * scale, rel=0.12)
+
+
+@both_arithmetics
+@pytest.mark.parametrize("feature", ["gradient", "both"])
+def test_a_blank_wall_does_not_pass_for_a_plain_target(feature, arithmetic):
+    wall = np.full((120, 160), 60, np.uint8)
+    first = np.random.default_rng(1).integers(40, 80, wall.shape, np.uint8)
+    first[40:80, 60:100] = 220
+    tracker = Tracker(method="histogram", feature=feature, arithmetic=arithmetic)
+    tracker.init(first, (60, 40, 40, 40))
+    assert tracker.update(first).state == State.TRACKING
+    assert State.TRACKING not in [tracker.update(wall).state for _ in range(10)]
 
 
 def test_background_correction_centres_a_loose_box_on_the_target():
