@@ -12,6 +12,9 @@ LARGEST_COORDINATE = 10**6
 
 _ABSENT = {"nan", "-nan", "na", "n/a", "#n/a", "null", "none"}
 _COLUMN_NAME = re.compile(r"c?[xy]_?(\d|min|max|c|cent(er|re))?|[wh]|width|height|left|top|right|bottom")
+_NUMBER_WITH_COMMA = re.compile(r"(?<![\d,.])\d+,\d+(?![\d,.])")
+_NUMBER_WITH_POINT = re.compile(r"(?<![\d.])\d+\.\d+")
+_THOUSANDS = re.compile(r"[1-9][,.]\d{3}")
 _BOX_COLUMNS = re.compile(r"(x_?(1|min)?|left) (y_?(1|min)?|top) w(idth)? h(eight)?")
 
 
@@ -20,8 +23,8 @@ def read_ground_truth(path: Path | str) -> list[Box | None]:
     path = Path(path)
     origin = 1 if path.name.lower().startswith("groundtruth_rect") else 0
     boxes: list[Box | None] = []
-    empty_row = None
-    for number, line in enumerate(_read_text(path).splitlines(), start=1):
+    empty_row, text = None, _read_text(path)
+    for number, line in enumerate(text.splitlines(), start=1):
         if not line.strip() or line.lstrip().startswith("# "):
             continue
         fields = _split(line)
@@ -38,6 +41,10 @@ def read_ground_truth(path: Path | str) -> list[Box | None]:
             raise StorageError(f"{path}, line {number}: {error}") from None
     if not boxes:
         raise StorageError(f"{path} holds no boxes: it needs one x,y,w,h line for each frame")
+    if grouped := _grouped_number(text):
+        line_number = text.count("\n", 0, grouped.start()) + 1
+        advice = "save the numbers with no thousands separator, or give decimals a fourth digit"
+        raise StorageError(f"{path}, line {line_number}: {grouped[0]} may be thousands or decimals: {advice}")
     return boxes
 
 
@@ -63,6 +70,16 @@ def _split(line: str) -> list[str]:
     while fields and not fields[-1]:
         fields.pop()
     return fields
+
+
+def _grouped_number(text: str) -> re.Match[str] | None:
+    """A number like 1,302 or 1.302, if no other number shows that its mark is a decimal point."""
+    if ";" in text or _NUMBER_WITH_COMMA.search(text):  # in any other file a point is a decimal point
+        for pattern in _NUMBER_WITH_COMMA, _NUMBER_WITH_POINT:
+            first = pattern.search(text)
+            if first and all(_THOUSANDS.fullmatch(number[0]) for number in pattern.finditer(text)):
+                return first
+    return None
 
 
 def _is_data(fields: list[str]) -> bool:

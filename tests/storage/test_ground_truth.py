@@ -43,6 +43,11 @@ def test_a_hidden_target_keeps_its_row(read, row):
     assert read(f"{row}\n1,2,3,4\n{row}\n") == [None, (1, 2, 3, 4), None]
 
 
+@pytest.mark.parametrize("text", ["1.125,2,3,4", "1,125;2;3;4\n1,5;2;3;4", "1.125;2;3;4\n10.125;2;3;4"])
+def test_three_decimals_are_read_where_they_cannot_be_thousands(read, text):
+    assert read(text)[0] == (1.125, 2, 3, 4)
+
+
 def test_otb_counts_from_one(read):
     assert read("1,1,5,5", "groundtruth_rect.txt") == [(0, 0, 5, 5)]
 
@@ -62,6 +67,9 @@ def test_a_turned_square_keeps_its_centre_and_area(read):
         ("1,2,3,inf\n", "too large"),
         ("x1,y1,x2,y2\n1,2,3,4\n", "must be x,y,w,h"),
         ("1,2,3,4\n,,,\n1,2,3,4\n", "line 2 has only separators"),
+        ('998.5,2,3,4\n"1,302",2,3,4\n', "line 2: 1,302 may be thousands or decimals"),
+        ("998,5;2;3;4\n1.302;2;3;4\n", "line 2: 1.302 may be thousands or decimals"),
+        ("998\t2\t3\t4\n1,302\t2\t3\t4\n", "line 2: 1,302 may be thousands or decimals"),
         ("1,2,3,4".encode("utf-16"), "not UTF-8"),
     ],
 )
