@@ -23,8 +23,9 @@ def read_ground_truth(path: Path | str) -> list[Box | None]:
     path = Path(path)
     origin = 1 if path.name.lower().startswith("groundtruth_rect") else 0
     boxes: list[Box | None] = []
-    empty_row, text = None, _read_text(path)
-    for number, line in enumerate(text.splitlines(), start=1):
+    box_lines: dict[int, str] = {}
+    empty_row = None
+    for number, line in enumerate(_read_text(path).splitlines(), start=1):
         if not line.strip() or line.lstrip().startswith("# "):
             continue
         fields = _split(line)
@@ -35,16 +36,14 @@ def read_ground_truth(path: Path | str) -> list[Box | None]:
                 raise ValueError(f"line {empty_row} has only separators: delete it, or write NaN for a hidden target")
             elif boxes or _is_data(fields):
                 boxes.append(_to_box([_to_number(field) for field in fields], origin))
+                box_lines[number] = line
             else:
                 _check_heading(fields)
         except ValueError as error:
             raise StorageError(f"{path}, line {number}: {error}") from None
     if not boxes:
         raise StorageError(f"{path} holds no boxes: it needs one x,y,w,h line for each frame")
-    if grouped := _grouped_number(text):
-        line_number = text.count("\n", 0, grouped.start()) + 1
-        advice = "save the numbers with no thousands separator, or give decimals a fourth digit"
-        raise StorageError(f"{path}, line {line_number}: {grouped[0]} may be thousands or decimals: {advice}")
+    _refuse_thousands(path, box_lines)
     return boxes
 
 
@@ -72,14 +71,16 @@ def _split(line: str) -> list[str]:
     return fields
 
 
-def _grouped_number(text: str) -> re.Match[str] | None:
-    """A number like 1,302 or 1.302, if no other number shows that its mark is a decimal point."""
-    if ";" in text or _NUMBER_WITH_COMMA.search(text):  # in any other file a point is a decimal point
-        for pattern in _NUMBER_WITH_COMMA, _NUMBER_WITH_POINT:
-            first = pattern.search(text)
-            if first and all(_THOUSANDS.fullmatch(number[0]) for number in pattern.finditer(text)):
-                return first
-    return None
+def _refuse_thousands(path: Path, lines: dict[int, str]) -> None:
+    """A number like 1,302 or 1.302 is ambiguous, unless another shows that its mark is a decimal point."""
+    if not any(";" in line or _NUMBER_WITH_COMMA.search(line) for line in lines.values()):
+        return  # in such a file a point is a decimal point
+    for pattern in _NUMBER_WITH_COMMA, _NUMBER_WITH_POINT:
+        marked = [(number, value) for number, line in lines.items() for value in pattern.findall(line)]
+        if marked and all(_THOUSANDS.fullmatch(value) for _, value in marked):
+            number, value = marked[0]
+            advice = "save the numbers with no thousands separator, or give decimals a fourth digit"
+            raise StorageError(f"{path}, line {number}: {value} may be thousands or decimals: {advice}")
 
 
 def _is_data(fields: list[str]) -> bool:
