@@ -177,7 +177,7 @@ def measure_pace(overrides: dict[str, Any], broker: Any, peer: Any, frames: int)
 
 
 def measure_unbroken(overrides: dict[str, Any], broker: Any, peer: Any, frames: int) -> list[bool]:
-    """The same work with no sleep, which on a shared host empties the processor's caches before each frame."""
+    """The same work with no sleep, since on a shared host all code runs slower after one."""
     outcome = run_service({**overrides, "serial.baud": FASTEST_BAUD}, frames, False, lambda *_: None)
     click.echo(f"{frames} frames with no pause between them")
     return [

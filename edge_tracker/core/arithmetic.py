@@ -105,4 +105,4 @@ def exp_q16(power_q16: int) -> int:
     """e**power by its cubic, which is right to the last bit for powers within ±0.1."""
     tail_q16 = ONE_Q16 + divide_round(power_q16, 3)
     tail_q16 = ONE_Q16 + shift_round(power_q16 * tail_q16, 17)
-    return ONE_Q16 + shift_round(power_q16 * tail_q16, 16)
+    return ONE_Q16 + times(power_q16, tail_q16)

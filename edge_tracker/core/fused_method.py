@@ -18,12 +18,12 @@ from edge_tracker.core.fused.course import (
 from edge_tracker.core.fused.learning import keep_up, learn_first
 from edge_tracker.core.fused.looking import SCRATCH, look, prepare
 from edge_tracker.core.fused.model import MODEL, boxes_away_q16
-from edge_tracker.core.fused.recovery import FAR_BAR_Q16, at_peak, bar_q16, note_impostor, patrol, scan, search
+from edge_tracker.core.fused.recovery import FAR_BAR_Q16, bar_q16, note_impostor, patrol, scan, search
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.motion import predicted, tick_us
 from edge_tracker.core.presence import conclude, expected_place
 from edge_tracker.core.records import Layout, Place, Record, Workspace, fixed, new_record, record_type
-from edge_tracker.core.search import PEAKS, advance_search
+from edge_tracker.core.search import PEAKS, advance_search, at_peak
 from edge_tracker.core.tables import new_tables
 from edge_tracker.core.target import LOST, TARGET, TRACKING, Report, report
 from edge_tracker.frame import Planes
@@ -51,7 +51,7 @@ def start(work: Workspace, planes: Planes) -> tuple[int, list[Place]]:
     state, scratch, tables, _ = work
     learn_first(work, planes)
     scan(state, scratch, planes, 0, False)
-    places = [at_peak(state, scratch, peak) for peak in range(PEAKS)]
+    places = [at_peak(scratch.scan, state.target, peak) for peak in range(PEAKS)]
     matches = [look(scratch.far, state.model, scratch, tables, planes, place, 0) for place in places]
     for match in matches:
         note_impostor(state, tables, match)

@@ -20,11 +20,16 @@ def tick_us(target: Record, time_ns: int, period_ns: int) -> int:
 
 
 @kernel
+def travelled_q16(velocity_q16: int, elapsed_us: int) -> int:
+    return divide_round(velocity_q16 * elapsed_us, SECOND_US)
+
+
+@kernel
 def predicted(target: Record, elapsed_us: int, momentum_q15: int, planes: Planes) -> Place:
     """The place after a share of the expected move, which is at most twice the box's size."""
     place = place_of(target)
-    right_q16 = shift_round(divide_round(target.velocity_q16[0] * elapsed_us, SECOND_US) * momentum_q15, 15)
-    down_q16 = shift_round(divide_round(target.velocity_q16[1] * elapsed_us, SECOND_US) * momentum_q15, 15)
+    right_q16 = shift_round(travelled_q16(target.velocity_q16[0], elapsed_us) * momentum_q15, 15)
+    down_q16 = shift_round(travelled_q16(target.velocity_q16[1], elapsed_us) * momentum_q15, 15)
     most_q16 = 2 * max(place[2], place[3])
     return moved(place, clamp(right_q16, -most_q16, most_q16), clamp(down_q16, -most_q16, most_q16), planes)
 

@@ -16,7 +16,7 @@ from edge_tracker.core.appearance import (
     observe,
     similarity_at_q15,
 )
-from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, blend, clamp, exp_q16, shift_round
+from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, blend, clamp, exp_q16, shift_round, times
 from edge_tracker.core.bins import BINS
 from edge_tracker.core.histograms import absorb
 from edge_tracker.core.jit import kernel
@@ -135,7 +135,7 @@ def climb(
         cover(view.window, planes, place, REACH_Q8)
         growth_q16 = exp_q16(shift_round(scale_step_q16(view, tables) * LOG_BASE_Q16, 16))
         last_right_q16, last_down_q16, last_zoom_q16 = right_q16, down_q16, zoom_q16
-        zoom_q16 = clamp(shift_round(zoom_q16 * growth_q16, 16), LEAST_ZOOM_Q16, MOST_ZOOM_Q16)
+        zoom_q16 = clamp(times(zoom_q16, growth_q16), LEAST_ZOOM_Q16, MOST_ZOOM_Q16)
         place = zoomed((place[0], place[1], start[2], start[3]), zoom_q16, planes)
         if max(abs(right_q16), abs(down_q16), abs(zoom_q16 - last_zoom_q16)) < SMALL_STEP_Q16:
             break

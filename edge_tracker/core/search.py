@@ -75,14 +75,20 @@ def tile(place: Place, pitch_x_q16: int, pitch_y_q16: int, number: int, planes: 
 
 
 @kernel
+def at_peak(scan: Record, target: Record, peak: int) -> Place:
+    """One of the last scan's peaks, at the target's size."""
+    peak_q16, sides_q16 = scan.peaks_q16[peak], target.sides_q16
+    return peak_q16[0], peak_q16[1], sides_q16[0], sides_q16[1]
+
+
+@kernel
 def proposal(scan: Record, target: Record, probe: int, tile_boxes_q8: int, planes: Planes) -> Place:
     """A frame's probes: the best peak, one of the others in turn, and the next tile. Their size varies by turns."""
     place, cursor = place_of(target), target.search_cursor
     if probe == PROBES - 1:
         place = tile(place, (place[2] * tile_boxes_q8) >> 8, (place[3] * tile_boxes_q8) >> 8, cursor + 1, planes)
     else:
-        peak_q16 = scan.peaks_q16[1 + cursor % (PEAKS - 1) if probe else 0]
-        place = peak_q16[0], peak_q16[1], place[2], place[3]
+        place = at_peak(scan, target, 1 + cursor % (PEAKS - 1) if probe else 0)
     return zoomed(place, ZOOMS_Q16[cursor % len(ZOOMS_Q16)], planes)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, clamp, divide_round, shift_round
+from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, clamp, divide_round, times
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.records import Field, Layout, Place, Record
 from edge_tracker.frame import LARGEST_SIDE, Planes
@@ -58,7 +58,7 @@ def zoomed(place: Place, zoom_q16: int, planes: Planes) -> Place:
     least_q16 = divide_round(SHRINK_LIMIT_Q16 << 16, min(width_q16, height_q16))
     most_q16 = min(divide_round(planes.width << 32, width_q16), divide_round(planes.height << 32, height_q16))
     zoom_q16 = clamp(zoom_q16, min(least_q16, ONE_Q16), max(most_q16, ONE_Q16))
-    return x_q16, y_q16, shift_round(width_q16 * zoom_q16, 16), shift_round(height_q16 * zoom_q16, 16)
+    return x_q16, y_q16, times(width_q16, zoom_q16), times(height_q16, zoom_q16)
 
 
 @kernel

@@ -1,6 +1,6 @@
 """Records as lines of CSV or JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import Protocol
 
@@ -22,6 +22,10 @@ def log_columns(source: Source) -> list[str]:
     return [name for name in Record._fields if name not in left_out]
 
 
+def _picker(columns: Sequence[str]) -> Callable[[Record], tuple[object, ...]]:
+    return itemgetter(*map(Record._fields.index, columns))
+
+
 class LineFormat(Protocol):
     header: bytes
 
@@ -33,7 +37,7 @@ class CsvLines:
 
     def __init__(self, columns: Sequence[str]) -> None:
         self.header = f"{','.join(columns)}\n".encode()
-        self._values = itemgetter(*map(Record._fields.index, columns))
+        self._values = _picker(columns)
 
     def line(self, record: Record) -> bytes:
         # msgspec prints floats several times as fast as `str`, and both formats get the same digits.
@@ -44,7 +48,7 @@ class JsonLines:
     header = b""
 
     def __init__(self, columns: Sequence[str]) -> None:
-        self._values = itemgetter(*map(Record._fields.index, columns))
+        self._values = _picker(columns)
         self._row = msgspec.defstruct("Row", columns, gc=False)
 
     def message(self, record: Record) -> bytes:

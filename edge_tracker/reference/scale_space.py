@@ -8,9 +8,11 @@ from edge_tracker.reference.target import Floats
 
 SIGMA = 1 / 1.39  # in half-sizes: the scale at which a disc that fills the box responds most
 SCALE_BASE = 1.1
+VARIANCE_RATIO = 1.6
+POSITION_VARIANCE = SIGMA**2 / VARIANCE_RATIO  # of the Gaussian variant's kernel
 LEVELS = np.arange(-2, 3)[:, None, None]
-NARROW = (SIGMA * SCALE_BASE**LEVELS) ** 2 / 1.6  # the variances of each level's two Gaussians
-WIDE = (SIGMA * SCALE_BASE**LEVELS) ** 2 * 1.6
+NARROW = (SIGMA * SCALE_BASE**LEVELS) ** 2 / VARIANCE_RATIO  # the variances of each level's two Gaussians
+WIDE = (SIGMA * SCALE_BASE**LEVELS) ** 2 * VARIANCE_RATIO
 REACH = 11**0.5  # three sigmas of the widest
 SCALE_GAIN = 8
 
@@ -45,7 +47,7 @@ def blob_kernels(distance_squared: Floats) -> Floats:
 def position_step(window: Window, weights: Floats, full_kernel: bool) -> Floats:
     """Σ K·w·offset / Σ |K·w|, in half-sizes."""
     distance_squared = window.distance_squared
-    kernels = shift_kernels(distance_squared) if full_kernel else gaussian(distance_squared, SIGMA**2 / 1.6)
+    kernels = shift_kernels(distance_squared) if full_kernel else gaussian(distance_squared, POSITION_VARIANCE)
     pulls = kernels * weights[window.bins]
     return window.moment(pulls) / (abs(pulls).sum() or 1)
 

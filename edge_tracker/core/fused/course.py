@@ -5,7 +5,7 @@ import numpy as np
 from edge_tracker.core.arithmetic import blend, divide_round, times
 from edge_tracker.core.fused.model import PEAK
 from edge_tracker.core.jit import kernel
-from edge_tracker.core.motion import SECOND_US
+from edge_tracker.core.motion import travelled_q16
 from edge_tracker.core.records import Field, Layout, Place, Record, fixed
 from edge_tracker.core.target import COASTING, TARGET, TRACKING, moved
 from edge_tracker.frame import Planes
@@ -42,8 +42,8 @@ def set_course(course: Record, target: Record) -> None:
 
 @kernel
 def place_on_course(course: Record, target: Record, elapsed_us: int, planes: Planes) -> Place:
-    right_q16 = divide_round(course.velocity_q16[0] * elapsed_us, SECOND_US)
-    down_q16 = divide_round(course.velocity_q16[1] * elapsed_us, SECOND_US)
+    right_q16 = travelled_q16(course.velocity_q16[0], elapsed_us)
+    down_q16 = travelled_q16(course.velocity_q16[1], elapsed_us)
     place = course.centre_q16[0], course.centre_q16[1], target.sides_q16[0], target.sides_q16[1]
     return moved(place, right_q16, down_q16, planes)
 

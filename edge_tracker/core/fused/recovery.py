@@ -6,7 +6,7 @@ from edge_tracker.core.fused.looking import Match, look
 from edge_tracker.core.fused.model import boxes_away_q16, padded
 from edge_tracker.core.jit import inlined, kernel
 from edge_tracker.core.records import Place, Record, fixed
-from edge_tracker.core.search import PEAKS, ZOOMS_Q16, scan_colours, tile
+from edge_tracker.core.search import PEAKS, ZOOMS_Q16, at_peak, scan_colours, tile
 from edge_tracker.core.target import place_of, zoomed
 from edge_tracker.frame import LARGEST_SIDE, SMALLEST_SIDE, Planes
 
@@ -54,7 +54,7 @@ def patrol(state: Record, scratch: Record, tables: Record, planes: Planes) -> No
     if wait == 0:
         state.model.impostor_q16 = times(state.model.impostor_q16, IMPOSTOR_MEMORY_Q16)
         scan(state, scratch, planes, turn, turn // PEAKS % 2 == 1)
-        place = at_peak(state, scratch, turn % PEAKS)
+        place = at_peak(scratch.scan, state.target, turn % PEAKS)
         note_impostor(state, tables, look(scratch.far, state.model, scratch, tables, planes, place, 0))
 
 
@@ -62,13 +62,6 @@ def patrol(state: Record, scratch: Record, tables: Record, planes: Planes) -> No
 def note_impostor(state: Record, tables: Record, match: Match) -> None:
     if boxes_away_q16(state, tables, match[0]) > ONE_Q16:
         state.model.impostor_q16 = max(state.model.impostor_q16, match[1])
-
-
-@kernel
-def at_peak(state: Record, scratch: Record, peak: int) -> Place:
-    """One of the last scan's peaks, at the target's size."""
-    peak_q16, sides_q16 = scratch.scan.peaks_q16[peak], state.target.sides_q16
-    return peak_q16[0], peak_q16[1], sides_q16[0], sides_q16[1]
 
 
 @kernel
@@ -108,7 +101,8 @@ def _probe(state: Record, scratch: Record, planes: Planes, cursor: int, probe: i
     """The best colour peak, one of the others, the next tile of the whole frame, and one of the nine nearest tiles."""
     place, zoom_q16 = place_of(state.target), ZOOMS_Q16[cursor % len(ZOOMS_Q16)]
     if probe < 2:
-        return zoomed(at_peak(state, scratch, 1 + cursor // 2 % (PEAKS - 1) if probe else 0), zoom_q16, planes)
+        peak = 1 + cursor // 2 % (PEAKS - 1) if probe else 0
+        return zoomed(at_peak(scratch.scan, state.target, peak), zoom_q16, planes)
     (columns, rows), covered = grid_of(state.model.columns), padded(state.model, place)
     pitch_x_q16, pitch_y_q16 = TILE_CELLS * covered[2] // columns, TILE_CELLS * covered[3] // rows
     if probe == 2:

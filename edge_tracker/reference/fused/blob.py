@@ -3,10 +3,8 @@
 import numpy as np
 
 from edge_tracker.reference.fused.grid import bell, centred
-from edge_tracker.reference.scale_space import SIGMA
+from edge_tracker.reference.scale_space import SIGMA, VARIANCE_RATIO
 from edge_tracker.reference.target import Floats, Indices
-
-VARIANCE_RATIO = 1.6
 
 
 def blob_slopes(weights: Floats, peak: Floats, grid: Indices, padding: float) -> Floats:

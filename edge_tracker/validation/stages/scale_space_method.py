@@ -49,7 +49,7 @@ def errors(work: Workspace, float_state: Record, options: Options, frame: Frame)
         responses = reference.blob_kernels(window.distance_squared)
         if (responses * weights[window.bins]).sum() <= LEAST_RESPONSE * responses.clip(0).sum():
             continue
-        gaussian = reference.gaussian(window.distance_squared, reference.SIGMA**2 / 1.6)
+        gaussian = reference.gaussian(window.distance_squared, reference.POSITION_VARIANCE)
         if np.average(abs(weights[window.bins]), weights=gaussian) > LEAST_RESPONSE:
             exact = reference.position_step(window, weights, full_kernel)
             yield "position step", scale_space.position_step_q16(blob, *kernels) - exact * ONE_Q16

@@ -5,7 +5,7 @@ import numpy as np
 from edge_tracker.core.records import Record
 from edge_tracker.core.tables import RADIAL_BITS, RADIAL_END, new_tables
 from edge_tracker.reference.fused.grid import bell
-from edge_tracker.reference.scale_space import LEVELS, SIGMA, blob_kernels, gaussian, shift_kernels
+from edge_tracker.reference.scale_space import LEVELS, POSITION_VARIANCE, blob_kernels, gaussian, shift_kernels
 from edge_tracker.validation.stages.bounds import Bound
 
 # An entry is off by half a bit at most, or by a whole one in the tables that are made to sum to zero.
@@ -21,7 +21,7 @@ def table_errors(tables: Record | None = None) -> dict[str, np.ndarray]:
         "log2_q16": np.log2(np.arange(256, 513)) - 8,
         "epanechnikov_q15": 1 - (np.arange(258).clip(0, 256) / 256) ** 2,
         "bell_q15": bell(np.arange(322) / 64),
-        "gaussian_q14": gaussian(rings, SIGMA**2 / 1.6),
+        "gaussian_q14": gaussian(rings, POSITION_VARIANCE),
         "dog_shift_q12": shift_kernels(rings).sum(axis=0),
         "dog_shift_size_q12": abs(shift_kernels(rings)).sum(axis=0),
         "dog_q15": blob_kernels(rings).mean(axis=0),
