@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from edge_tracker.config.secrets import hide_passwords
@@ -43,6 +44,8 @@ class Findings(NamedTuple):
     worst_frames: list[WorstFrame]
 
 
+# The reference's matrices are small, and BLAS threads that wait for a busy core make it several times slower.
+@threadpool_limits.wrap(limits=1)
 def run_cases(cases: Sequence[Case], settings: TrackerSettings) -> Findings:
     warm_up(settings)
     session = _Session(settings)
