@@ -1,6 +1,7 @@
 """The public Tracker: it checks its input, owns the state, and reads no clock."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import compress
 from typing import Any, Self
 
@@ -9,15 +10,18 @@ import numpy as np
 from edge_tracker.config.tracker import DEFAULT_METHOD, TrackerSettings
 from edge_tracker.core.target import LOST, NO_TIME
 from edge_tracker.engines.choosing import visible_box, weaknesses
+from edge_tracker.engines.crop import Crop
 from edge_tracker.engines.engine import new_engine
 from edge_tracker.engines.methods import reference_module
-from edge_tracker.engines.snapshots import Snapshot, load_snapshot, take_snapshot
-from edge_tracker.errors import FrameError, SettingError, StorageError
+from edge_tracker.engines.snapshots import Snapshot
+from edge_tracker.engines.storing import load_parts, stored_parts, text_part
+from edge_tracker.errors import BoxError, FrameError, SettingError, StorageError
 from edge_tracker.frame import Frame, Pixels
 from edge_tracker.track import State, Track, Verdict, Weakness
 
 WEIGHT_IMAGE_SIDE = 160
 ANY_SIZE = 0, 0
+SURE_CONFIDENCE = 0.625  # a sighting this sure gives a version 1 target its crop
 MODEL_OPTIONS = "feature", "gradient_step"  # these change what a snapshot's histograms mean
 
 
@@ -28,6 +32,7 @@ class Tracker:
         self.settings = TrackerSettings.from_keywords(method, options)
         self.engine = new_engine(self.settings)
         self._frame_size: tuple[int, ...] | None = None  # a copy of the state's, which is slow to read; None at first
+        self._crop: Crop | None = None
 
     @classmethod
     def from_settings(cls, settings: TrackerSettings) -> Self:
@@ -42,6 +47,7 @@ class Tracker:
         target.time_ns = time_ns
         target.frame_size = self._frame_size = frame.width, frame.height
         target.weaknesses = weaknesses(visible, self.engine.start(frame, visible))
+        self._crop = Crop.take(frame, visible)
         return Track(visible, State.TRACKING, 1.0, (0.0, 0.0))
 
     def update(self, image: Frame | Pixels) -> Track:
@@ -50,7 +56,11 @@ class Tracker:
         time_ns = _time_of(frame)
         if frame.planes[1:3] != self._frame_size:
             self._accept_size(frame)
-        return self.engine.step(frame, time_ns)
+        track = self.engine.step(frame, time_ns)
+        if self._crop is None and track.state is State.TRACKING and track.confidence >= SURE_CONFIDENCE:
+            with suppress(BoxError):  # too little of the box is in view
+                self._crop = Crop.take(frame, visible_box(track.box, frame))
+        return track
 
     @property
     def verdict(self) -> Verdict:
@@ -59,19 +69,19 @@ class Tracker:
         return Verdict(tuple(compress(Weakness, self.engine.state.target.weaknesses)))
 
     def snapshot(self) -> Snapshot:
-        """Copies of all that affects the next frame. A name ending in _qN has N fraction bits."""
+        """Copies of all that affects the next frame, and the crop. A name ending in _qN has N fraction bits."""
         self._require_target()
-        return {"kind": self._kind(), **take_snapshot(self.engine.layout, self.engine.state)}
+        return {"kind": self._kind(), **stored_parts(self.engine, self._crop)}
 
     def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
-        """Go on from a snapshot, with the same bits. One that is refused leaves the tracker as it was."""
+        """Go on from a snapshot, with the same bits if this core made it. One that is refused changes nothing."""
         if not isinstance(snapshot, Mapping):
             raise StorageError(f"a snapshot must be a dictionary of arrays, not {type(snapshot).__name__}")
         parts = dict(snapshot)
         if not np.array_equal(parts.pop("kind", ()), self._kind()):
             wanted = self._kind().tobytes().decode()
             raise StorageError(f"the snapshot was not made with this tracker's method and features ({wanted})")
-        load_snapshot(self.engine.layout, self.engine.state, parts)
+        self._crop = load_parts(self.engine, self.settings, parts)
         self._frame_size = tuple(self.engine.state.target.frame_size.tolist())
 
     def resume(self) -> None:
@@ -101,7 +111,7 @@ class Tracker:
     def _kind(self) -> np.ndarray:
         options = self.engine.options
         words = [self.settings.method, *(f"{name}={options[name]}" for name in MODEL_OPTIONS if name in options)]
-        return np.array(list(" ".join(words).encode()), np.uint8)
+        return text_part(" ".join(words))
 
     def _require_target(self) -> None:
         if self._frame_size is None:

@@ -5,6 +5,7 @@ The core's module has:
     new_workspace(state, options)           its scratch space, tables and options
     start(workspace, planes)                learns the target; returns its ρ with its surround, and its look-alikes
     step(*workspace, planes, time_ns)       the one kernel call of a frame; returns `report(state.target)`
+    weights_digest()                        optional: text that changes whenever its trained weights do
 
 The reference's has, for a state with the same fields in floats:
     start(state, options, frame)

@@ -105,6 +105,8 @@ class RecorderLink(Link):
             self._finish(saving, PATIENCE_S)
 
     def _save(self, reason: str, sync: bool) -> Future[Path] | None:
+        from edge_tracker.engines.storing import fingerprint
+
         segments = deque(segment for segment in self._ring.segments if segment.steps)
         frames = sum(step.frame is not None for segment in segments for step in segment.steps)
         requested, self._requested = self._requested, None
@@ -123,6 +125,7 @@ class RecorderLink(Link):
             targets=segments[0].targets,
             steps=sum(len(segment.steps) for segment in segments),
             frames=frames,
+            fingerprint=fingerprint(self._tracker_settings.method),
         )
         self._being_saved = segments
         self._saving = in_background(lambda: self._write(heading, sync))

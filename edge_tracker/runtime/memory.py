@@ -7,11 +7,12 @@ from concurrent.futures import Future, wait
 from pathlib import Path
 
 from edge_tracker.commands import Load
+from edge_tracker.config.tracker import TrackerSettings
 from edge_tracker.errors import LinkError, StorageError
 from edge_tracker.links.background import in_background
 from edge_tracker.links.link import Health, Link, Service, Step
 from edge_tracker.storage.frozen_target import FrozenTarget, freeze_all
-from edge_tracker.storage.saved_targets import read_targets, write_targets
+from edge_tracker.storage.saved_targets import read_targets, set_aside_if_unreadable, write_targets
 from edge_tracker.track import Box, State
 from edge_tracker.tracker import Tracker
 
@@ -29,8 +30,10 @@ class TargetMemory(Link):
 
     name = "targets"
 
-    def __init__(self, path: Path, first_boxes: Sequence[Box]) -> None:
+    def __init__(self, path: Path, first_boxes: Sequence[Box], settings: TrackerSettings) -> None:
         self._path = path
+        self._settings = settings
+        self._owns_file = False
         self._first_boxes = tuple(first_boxes)
         self._trackers: Mapping[int, Tracker] = {}
         self._changed = False
@@ -82,8 +85,15 @@ class TargetMemory(Link):
         self._written_at = time.monotonic()
         self._writing = in_background(lambda: self._write(targets))
 
+    def _open_all(self, path: Path) -> None:
+        for target in read_targets(path).targets.values():
+            target.thaw(self._settings)
+
     def _write(self, targets: dict[int, FrozenTarget]) -> None:
         try:
+            if not self._owns_file:
+                set_aside_if_unreadable(self._path, self._open_all)
+                self._owns_file = True
             write_targets(self._path, targets, self._first_boxes)
             self._problem = None
         except StorageError as error:

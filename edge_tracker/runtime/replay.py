@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from edge_tracker.commands import Forget, Load, Select
 from edge_tracker.config import Settings
+from edge_tracker.engines.migration import VERSION_1_FINGERPRINTS
+from edge_tracker.engines.storing import fingerprint
 from edge_tracker.errors import BoxError, CommandError, FrameError, StorageError
 from edge_tracker.frame import Frame
 from edge_tracker.links.link import Link, Step
@@ -28,6 +30,7 @@ logger = logging.getLogger(__name__)
 @dataclass(slots=True)
 class Comparison:
     made_by: str
+    another_core: bool = False
     steps: int = 0
     records: int = 0
     different_steps: int = 0
@@ -48,8 +51,13 @@ class Comparison:
 
     def __str__(self) -> str:
         if self.first_difference:
+            count = f"{self.different_steps} of {self.steps} differ"
+            difference = f"the replay differs, first at {self.first_difference} ({count})"
+            if not self.another_core:
+                return difference
             return (
-                f"the replay differs, first at {self.first_difference} ({self.different_steps} of {self.steps} differ)"
+                f"{difference}. It cannot match to the bit: it was recorded by {self.made_by} with another core, "
+                "whose state or weights differ, so each target was learnt afresh from its recorded box"
             )
         if not self.complete:
             return f"the replay was stopped after {self.records} records"
@@ -62,11 +70,14 @@ class ReplayLoop(Loop):
     def __init__(self, source: RecordingSource, settings: Settings, links: Sequence[Link]) -> None:
         super().__init__(source, settings.tracker, links)
         recording = source.recording
-        self.comparison = Comparison(recording.made_by)
+        method = recording.settings.method
+        self._another_core = (recording.fingerprint or VERSION_1_FINGERPRINTS.get(method)) != fingerprint(method)
+        self.comparison = Comparison(recording.made_by, self._another_core)
         self._first_time_ns = recording.first_time_ns
-        self._same_settings = settings.tracker == recording.settings
-        self._checks_state = self._same_settings and settings.tracker.arithmetic == "integer"
-        self._to_learn_afresh: set[int] = set()
+        self._same_tracker = settings.tracker == recording.settings and not self._another_core
+        self._checks_state = self._same_tracker and settings.tracker.arithmetic == "integer"
+        # Another core's state serves only until the recording has a box to learn from.
+        self._to_learn_afresh = set(recording.targets if self._another_core else ())
         for target_id, target in recording.targets.items():
             try:
                 self.targets.trackers[target_id] = target.thaw(settings.tracker)
@@ -90,6 +101,8 @@ class ReplayLoop(Loop):
                 self._to_learn_afresh.discard(command.id)
             elif isinstance(command, Forget) or not command.add:
                 self._to_learn_afresh.clear()
+            if self._another_core and change.new_id and (change.seen_in or not isinstance(command, Select)):
+                self._to_learn_afresh.add(change.new_id)
             try:
                 self.targets.apply(change, frame)
             except (BoxError, CommandError, StorageError) as error:
@@ -112,7 +125,7 @@ class ReplayLoop(Loop):
         super()._publish(step)
 
     def _learn_afresh(self, target_id: int, reason: Exception) -> None:
-        if self._same_settings:
+        if self._same_tracker:
             raise self._damaged(reason)
         if target_id:
             logger.info("target %d is learnt afresh from its recorded box: %s", target_id, reason)

@@ -49,7 +49,7 @@ def prepare_loop(source: Source, settings: Settings, links: Sequence[Link], fres
     memory = None
     if source.endless if settings.targets.remember is None else settings.targets.remember:
         path = last_targets_path(state_folder(), hide_passwords(str(settings.source.name)))
-        memory = TargetMemory(path, boxes)
+        memory = TargetMemory(path, boxes, settings.tracker)
     remembered = memory.recall() if memory and not fresh_targets else {}
     if not (boxes or from_truth or remembered or takes_commands(settings)):
         advice = "there is no target: give --box X,Y,W,H, or choose one on the page of --web PORT"

@@ -24,7 +24,7 @@ class Targets:
         if isinstance(command, Forget):
             self._forget(command.id)
             return None
-        if command.add and len(self.trackers) >= MOST_TARGETS:
+        if command.add and len(self.trackers.keys() - {change.new_id}) >= MOST_TARGETS:
             raise CommandError(f"the limit is {MOST_TARGETS} targets: forget one first")
         if isinstance(command, Select | Learn):
             tracker, track = self._learn(command, change.seen_in or frame)

@@ -60,5 +60,11 @@ def freeze_all(trackers: Mapping[int, "Tracker"]) -> dict[int, FrozenTarget]:
 
 
 def state_checksum(targets: Mapping[int, FrozenTarget]) -> int:
-    """Of every bit of the state, where records show only rounded positions."""
-    return zlib.crc32(msgspec.json.encode(sorted(targets.items()), order="sorted"))
+    """Of every bit that affects tracking, where records show only rounded positions."""
+    from edge_tracker.engines.storing import FOR_LATER_CORES
+
+    states = [
+        (target_id, FrozenTarget({name: target.arrays[name] for name in target.arrays.keys() - FOR_LATER_CORES}))
+        for target_id, target in sorted(targets.items())
+    ]
+    return zlib.crc32(msgspec.json.encode(states, order="sorted"))

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from edge_tracker.tracker import Tracker
 
 SIGNATURE = b"edge-tracker recording\n"
-VERSION = 1
+VERSION = 2
 LARGEST_JSON_BYTES = 32 << 20
 
 _VERSION = struct.Struct("<I")
@@ -50,6 +50,8 @@ class Heading(msgspec.Struct, frozen=True):
     targets: Annotated[dict[TargetId, FrozenTarget], Meta(max_length=MOST_TARGETS)]
     steps: Count
     frames: Count
+    fingerprint: str | None = None
+    """Of the core that made it. Version 1 has none."""
 
     def start_trackers(self) -> dict[int, "Tracker"]:
         return {target_id: target.thaw(self.settings) for target_id, target in self.targets.items()}
@@ -178,8 +180,8 @@ class RecordingFile:
         if not SIGNATURE.startswith(start):
             raise StorageError(f"{self.path} is not an edge-tracker recording")
         (version,) = _VERSION.unpack(self._read(_VERSION.size))
-        if version != VERSION:
-            raise StorageError(f"{self.path} is a recording of format version {version}; this program reads {VERSION}")
+        if not 1 <= version <= VERSION:
+            raise StorageError(f"{self.path} has recording format version {version}; this program reads 1 to {VERSION}")
 
     def _check_length(self) -> None:
         for _ in range(self.heading.steps):

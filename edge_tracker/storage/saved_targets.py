@@ -1,6 +1,9 @@
 """Targets on disk: those saved under a name, and the last ones of each source."""
 
 import hashlib
+import logging
+import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote, unquote
@@ -10,15 +13,18 @@ from msgspec import Meta
 
 from edge_tracker.commands import MOST_TARGETS, TargetId
 from edge_tracker.errors import StorageError
-from edge_tracker.storage.files import replaced_atomically
+from edge_tracker.storage.files import create_unused, replaced_atomically
 from edge_tracker.storage.frozen_target import FrozenTarget
 from edge_tracker.track import Box
 
 FORMAT = "edge-tracker targets"
-VERSION = 1
+VERSION = 2
 LARGEST_FILE_BYTES = 16 << 20
 LONGEST_NAME_BYTES = 64
 MOST_SAVED_TARGETS = 100
+UNREAD_SUFFIX = ".unread"
+
+logger = logging.getLogger(__name__)
 
 
 class _Heading(msgspec.Struct, frozen=True):
@@ -48,13 +54,29 @@ def read_targets(path: Path) -> TargetFile:
         heading = msgspec.json.decode(content, type=_Heading)
         if heading.format != FORMAT:
             raise StorageError(f"{path} is not a saved target")
-        if heading.version != VERSION:
-            raise StorageError(f"{path} has format version {heading.version}; this program reads version {VERSION}")
+        if not 1 <= heading.version <= VERSION:
+            raise StorageError(f"{path} has format version {heading.version}; this program reads 1 to {VERSION}")
         return msgspec.json.decode(content, type=TargetFile)
     except OSError as error:
         raise StorageError(f"cannot read {path}: {error.strerror}") from None
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise StorageError(f"{path} is damaged, or not a saved target: {error}") from None
+
+
+def set_aside_if_unreadable(path: Path, read: Callable[[Path], object] = read_targets) -> None:
+    """Call this before writing over a file: another release, or other settings, may be able to read it."""
+    try:
+        if not path.exists():
+            return
+        try:
+            read(path)
+        except StorageError as reason:
+            kept, descriptor = create_unused(path.with_name(path.name + UNREAD_SUFFIX))
+            os.close(descriptor)
+            path.replace(kept)
+            logger.warning("targets that could not be read are kept as %s: %s", kept, reason)
+    except OSError as error:
+        raise StorageError(f"cannot write {path}: {error.strerror}") from None
 
 
 def last_targets_path(state_folder: Path, source_name: str) -> Path:
@@ -76,6 +98,7 @@ class TargetLibrary:
         path = self._path(name)
         if not path.exists() and len(self.names()) >= MOST_SAVED_TARGETS:
             raise StorageError(f"the limit is {MOST_SAVED_TARGETS} saved targets: delete some from {self._folder}")
+        set_aside_if_unreadable(path)
         write_targets(path, {1: target})
 
     def load(self, name: str) -> FrozenTarget:

@@ -11,6 +11,7 @@ from typing import Any
 
 from edge_tracker.engines.methods import MODULES
 from edge_tracker.engines.snapshots import Snapshot
+from edge_tracker.engines.storing import FOR_LATER_CORES
 from edge_tracker.simulator import Background, Camera, Key, Scene, Span, Thing
 from edge_tracker.track import Track
 from edge_tracker.tracker import Tracker
@@ -72,7 +73,7 @@ def track_hash(method: str) -> str:
         for box, state, confidence, velocity in tracks:
             # These floats are the core's integers divided by powers of two, which is exact.
             digest.update(struct.pack("<7d", *box, confidence, *velocity) + state.encode())
-        for name in sorted(final_state):
+        for name in sorted(final_state.keys() - FOR_LATER_CORES):
             digest.update(final_state[name].astype("<i8").tobytes())
     return digest.hexdigest()[:16]
 

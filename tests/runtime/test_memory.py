@@ -1,3 +1,5 @@
+import pytest
+
 from edge_tracker.commands import Forget, Select
 from edge_tracker.runtime import memory
 from tests.runtime.scripts import box_at, frames, is_on, play
@@ -56,3 +58,26 @@ def test_an_unwritable_state_folder_does_not_stop_tracking(state_folder, caplog)
     state_folder.write_text("not a folder")
     assert len(play(frames(0, 5), endless=True).records) == 5
     assert caplog.text.count("will not survive a restart") == 1
+
+
+@pytest.mark.parametrize("fresh_targets", [False, True])
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda content: content[:-9],
+        lambda content: content.replace(b'"version":2', b'"version":3'),
+        lambda content: content.replace(b"target_state", b"target_other"),
+        lambda content: content.replace(b'"kind"', b'"sort"'),
+    ],
+    ids=["cut short", "later version", "other field", "other method"],
+)
+def test_targets_that_could_not_be_read_are_never_overwritten(state_folder, caplog, change, fresh_targets):
+    serve_the_square_as_target_2()
+    (path,) = state_folder.glob("last-targets/*")
+    unreadable = change(path.read_bytes())
+    for _ in range(2):
+        path.write_bytes(unreadable)
+        play(frames(0, 3), endless=True, fresh_targets=fresh_targets)
+    kept = list(path.parent.glob("*.unread"))
+    assert [file.read_bytes() for file in kept] == [unreadable] * 2 and f"are kept as {kept[0]}" in caplog.text
+    assert play(frames(0, 1), boxes=[], endless=True).records[0].id == 1

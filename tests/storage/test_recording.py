@@ -67,7 +67,7 @@ def test_any_flipped_bit_is_noticed(folder, content, place, bit):
     [
         (b"", "is empty"),
         (pickle.dumps([1] * 99), "not an edge-tracker recording"),
-        (SIGNATURE + struct.pack("<I", 2), "format version 2"),
+        (SIGNATURE + struct.pack("<I", 3), "format version 3"),
     ],
 )
 def test_a_foreign_file_is_named_as_such(folder, foreign, reason):

@@ -77,7 +77,7 @@ def with_array(**array):
         (pickle.dumps({}), "damaged"),
         (with_array()[:-9], "truncated"),
         (b'{"format": "other", "version": 1}', "not a saved target"),
-        (b'{"format": "edge-tracker targets", "version": 2}', "version 2"),
+        (b'{"format": "edge-tracker targets", "version": 3}', "version 3"),
         (with_array(shape=[30000, 30000, 30000]), "does not match its 4 bytes"),
         (with_array(type="|O"), "type"),
         (with_array(), "method"),
