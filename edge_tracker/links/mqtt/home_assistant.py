@@ -24,7 +24,6 @@ def discovery_message(settings: MqttSettings, prefix: str) -> tuple[str, bytes]:
     payload = {
         "dev": {"identifiers": [device_id], "name": name, "model": "edge-tracker", "sw_version": __version__},
         "o": {"name": "edge-tracker", "sw_version": __version__},
-        "availability_topic": f"{prefix}/available",
         "cmps": components,
     }
     return f"{settings.discovery_prefix}/device/{device_id}/config", msgspec.json.encode(payload)
@@ -42,13 +41,15 @@ def _entities(prefix: str) -> dict[str, dict[str, Any]]:
 
     seen = [state.value for state in State if state.has_position]
     diagnostic = {"entity_category": "diagnostic", "enabled_by_default": False, "state_class": "measurement"}
-    return {
+    entities: dict[str, dict[str, Any]] = {
         "visible": {
             "p": "binary_sensor",
             "name": "Visible",
             "device_class": "occupancy",
             "state_topic": f"{prefix}/state",
             "value_template": f"{{{{ 'ON' if value in {seen} else 'OFF' }}}}",
+            "availability": [{"topic": f"{prefix}/available"}, {"topic": f"{prefix}/watching"}],
+            "availability_mode": "all",
         },
         "state": {
             "p": "sensor",
@@ -65,3 +66,6 @@ def _entities(prefix: str) -> dict[str, dict[str, Any]]:
         "latency": reading("Latency", "latency_ms", "ms", **diagnostic),
         "temperature": reading("Temperature", "temperature_c", "°C", device_class="temperature", **diagnostic),
     }
+    # Home Assistant refuses an entity with both kinds of availability, so the device has none for all to share.
+    online = {"availability_topic": f"{prefix}/available"}
+    return {key: entity if "availability" in entity else entity | online for key, entity in entities.items()}

@@ -19,12 +19,15 @@ from edge_tracker.links.log_format import JsonLines, log_columns
 from edge_tracker.links.mqtt.client import BrokerClient
 from edge_tracker.links.mqtt.home_assistant import discovery_message
 from edge_tracker.links.mqtt.identity import Identity
+from edge_tracker.links.mqtt.watching import Watching
 from edge_tracker.track import Record, State
 
 log = logging.getLogger(__name__)
 
 PING_INTERVAL_S = 0.1
 STATE_SETTLING_S = 1.0
+REPAIR_AFTER_S = 0.5  # another run's last messages follow its `offline`
+MOST_OTHER_RUNS = 16
 
 
 class MqttLink(DuplexLink):
@@ -48,6 +51,10 @@ class MqttLink(DuplexLink):
         self._state: State | None = None
         self._sent_state: State | None = None
         self._state_sent_at = self._stats_due = 0.0
+        self._watching, self._sent_watching = Watching(), False
+        self._other_runs: set[bytes] = set()
+        self._hello_due = False
+        self._repair_at: float | None = None
 
     def start(self, service: Service) -> None:
         log.info("mqtt: the topics are under %s/ on %s", self.prefix, self._client.address)
@@ -60,7 +67,7 @@ class MqttLink(DuplexLink):
             self._identity.release()
 
     def _connect(self) -> int:
-        self._greeted, self._sent_state = False, None
+        self._greeted = False
         return self._client.open()
 
     def _disconnect(self) -> None:
@@ -75,7 +82,9 @@ class MqttLink(DuplexLink):
     def _accept(self, step: Step, now: float) -> None:
         self._records = records = step.records
         self._outbox.put_records(records, step.captured_ns)
-        self._state = (records[0] if len(records) == 1 else best_record(records)).state
+        best = records[0] if len(records) == 1 else best_record(records)
+        self._state = best.state
+        self._watching.note(best, step.after_gap)
 
     def _send(self, now: float) -> float | None:
         client, outbox = self._client, self._outbox
@@ -89,8 +98,7 @@ class MqttLink(DuplexLink):
             elif outbox.records:
                 self._publish_record(outbox.records.popleft())
             elif self._state and self._state_is_due(now):
-                self._publish("state", self._state.encode(), retain=True)
-                self._sent_state, self._state_sent_at = self._state, now
+                self._publish_state(self._state, now)
             else:
                 self._publish("event", msgspec.json.encode(outbox.events.popleft()), qos=1)
             self._stalled_since, self._progress_at = None, now
@@ -111,10 +119,26 @@ class MqttLink(DuplexLink):
 
     def _state_is_due(self, now: float) -> bool:
         """Doubt is told at once and its end a little later, so that a flickering target makes few messages."""
+        if self._watching.can_tell != self._sent_watching:
+            return True
         if self._state is self._sent_state:
             return False
         recovering = self._sent_state is State.COASTING and self._state is State.TRACKING
         return self._state is not None and (not recovering or now - self._state_sent_at >= STATE_SETTLING_S)
+
+    def _publish_state(self, state: State, now: float) -> None:
+        """In this order, `watching` is never online beside a state that is stale or in doubt."""
+        if self._sent_watching and not self._watching.can_tell:
+            self._publish_watching(False)
+        if state is not self._sent_state:
+            self._publish("state", state.encode(), retain=True)
+            self._sent_state, self._state_sent_at = state, now
+        if self._watching.can_tell and not self._sent_watching:
+            self._publish_watching(True)
+
+    def _publish_watching(self, watching: bool) -> None:
+        self._publish("watching", b"online" if watching else b"offline", retain=True)
+        self._sent_watching = watching
 
     def _publish(self, topic: str, payload: bytes, qos: int = 0, retain: bool = False) -> None:
         self._client.publish(f"{self.prefix}/{topic}", payload, qos, retain)
@@ -133,6 +157,11 @@ class MqttLink(DuplexLink):
         if not self._greeted and client.is_connected():
             self._greet(now)
         if self._greeted and not self._said_offline and not client.is_behind(now):
+            if self._repair_at is not None and now >= self._repair_at:
+                self._announce(now)
+            if self._hello_due:
+                self._publish("hello", self._identity.client_id.encode())
+                self._hello_due = False
             if self._discovery_due:
                 client.publish(*discovery_message(self._settings, self.prefix), qos=1, retain=True)
                 self._discovery_due = False
@@ -145,9 +174,19 @@ class MqttLink(DuplexLink):
         self._client.subscribe(f"{self.prefix}/cmd", qos=1)
         if self._settings.home_assistant:
             self._client.subscribe(f"{self._settings.discovery_prefix}/status")
-        self._publish("available", b"online", qos=1, retain=True)
-        self._greeted, self._discovery_due = True, self._settings.home_assistant
+        self._client.subscribe([(f"{self.prefix}/available", 0), (f"{self.prefix}/hello", 0)])
+        self._announce(now)
+        self._greeted = self._hello_due = True
         self._stats_due = now + min(1.0, self._settings.stats_interval_s)
+
+    def _announce(self, now: float) -> None:
+        """Put every retained topic right, whatever an earlier or another run left there."""
+        self._publish_watching(False)
+        self._sent_state = self._repair_at = None
+        if self._state:
+            self._publish_state(self._state, now)
+        self._publish("available", b"online", qos=1, retain=True)
+        self._discovery_due = self._settings.home_assistant
 
     def _publish_statistics(self, now: float) -> None:
         stats = msgspec.to_builtins(self._service.statistics())
@@ -165,6 +204,7 @@ class MqttLink(DuplexLink):
             self._publish_statistics(now)
             self._publish("available", b"offline", qos=1, retain=True)
             self._publish("state", State.IDLE.encode(), retain=True)
+            self._publish("watching", b"", retain=True)
             self._said_offline = True
         # A goodbye cancels the will, so it waits until the broker has confirmed `offline`.
         if self._said_offline and not self._client.unacknowledged:
@@ -176,7 +216,13 @@ class MqttLink(DuplexLink):
         return super()._undelivered() + max(0, self._client.unacknowledged - self._said_offline)
 
     def _note_message(self, _client: Client, _data: Any, message: MQTTMessage) -> None:
-        if message.topic != f"{self.prefix}/cmd":
+        if message.topic == f"{self.prefix}/available":
+            if message.payload == b"offline" and not message.retain:
+                self._repair_at = self._repair_at or time.monotonic() + REPAIR_AFTER_S
+                self._other_runs.clear()
+        elif message.topic == f"{self.prefix}/hello":
+            self._note_hello(bytes(message.payload))
+        elif message.topic != f"{self.prefix}/cmd":
             self._discovery_due |= message.payload == b"online"
         elif message.retain:
             log.warning("mqtt: ignored a command that was left retained on %s", message.topic)
@@ -188,9 +234,21 @@ class MqttLink(DuplexLink):
             except CommandError as refusal:
                 self._received.append(refusal)
 
+    def _note_hello(self, sender: bytes) -> None:
+        """Each run answers a stranger once, so that both know of the other."""
+        is_known = sender == self._identity.client_id.encode() or sender in self._other_runs
+        if not is_known and len(self._other_runs) < MOST_OTHER_RUNS:
+            self._other_runs.add(sender)
+            self._hello_due = True
+            log.warning(
+                "mqtt: another run uses the prefix %s, so the topics mix both, and both obey each command. "
+                "Give each its own: mqtt://HOST/PREFIX",
+                self.prefix,
+            )
+
     def _note_subscription(self, _client: Client, _data: Any, _id: int, reasons: list[ReasonCode], _more: Any) -> None:
         if any(reason.is_failure for reason in reasons):
-            log.warning("mqtt: the broker refused a subscription; commands need read access to %s/cmd", self.prefix)
+            log.warning("mqtt: the broker refused a subscription; the link needs read access to %s/#", self.prefix)
 
 
 def _centre(start: float | None, size: float | None) -> int | None:

@@ -39,7 +39,7 @@ def test_the_entities_show_the_target_and_the_buttons_work(broker, heard):
         for key in ("select", "forget"):
             heard.send(entities[key]["command_topic"], entities[key]["payload_press"])
         wait_until(lambda: loop.commands == [Learn(), Forget()])
-        assert heard.texts(device["availability_topic"]) == ["online"]
+        assert heard.texts(entities["state"]["availability_topic"]) == ["online"]
     assert device["dev"]["identifiers"] and device["o"]["name"]
     assert len({entity["unique_id"] for entity in entities.values()}) == len(entities)
     assert not any(entity["state_topic"].endswith("/track") for entity in sensors.values())
