@@ -40,10 +40,17 @@ class Forget(_Command, frozen=True):
 
 
 class Save(_Command, frozen=True):
-    """Store a target under a name: the newest target unless `id` names another."""
+    """Store a target under a name: the newest target unless `id` names another. A name in use needs `replace`."""
 
     name: str
     id: TargetId | None = None
+    replace: bool = False
+
+
+class Delete(_Command, frozen=True):
+    """Remove a stored target."""
+
+    name: str
 
 
 class Load(_Command, frozen=True):
@@ -61,7 +68,7 @@ class SaveRecording(_Command, frozen=True, tag="record"):
     """Save the recorder's last seconds."""
 
 
-Command = Select | Learn | Forget | Save | Load | Status | SaveRecording
+Command = Select | Learn | Forget | Save | Delete | Load | Status | SaveRecording
 
 
 class Reply(msgspec.Struct, omit_defaults=True, frozen=True):

@@ -17,7 +17,7 @@ class LogSettings(Section, frozen=True):
     rotate_mb: Annotated[float, Meta(ge=0.001, le=1_000_000)] | None = None
     """Start a new file at this size. Unless it is set, only the log of a camera or stream is split."""
     keep_mb: Annotated[float, Meta(ge=0.001, le=100_000_000)] | None = None
-    """Delete the oldest files of this log beyond this total. Unless it is set, nothing is deleted."""
+    """Delete the log's oldest files beyond this total, or when the disk is full. Unless it is set, none is deleted."""
 
     def __post_init__(self) -> None:
         if self.path not in (None, STANDARD_OUTPUT) and PurePath(str(self.path)).suffix.lower() not in LOG_SUFFIXES:

@@ -1,17 +1,19 @@
-"""The log: every record, as CSV or JSON lines. The loop only queues them; a thread formats and writes them."""
+"""The log: the records, as CSV or JSON lines. The loop only queues them; a thread formats and writes them."""
 
 import logging
 import threading
 import time
 from collections import deque
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from edge_tracker.config.log import STANDARD_OUTPUT, LogSettings
 from edge_tracker.errors import LinkError
 from edge_tracker.links.link import PATIENCE_S, Health, Link, Service, Step
-from edge_tracker.links.log_files import LogFiles, LogStream, is_disk_full
+from edge_tracker.links.log_files import FEWEST_FILES, LogFiles, LogStream
 from edge_tracker.links.log_format import CsvLines, JsonLines, LineFormat, log_columns
+from edge_tracker.storage.files import is_disk_full
 from edge_tracker.track import Record
 
 CAMERA_ROTATE_MB = 100
@@ -36,6 +38,7 @@ class LogLink(Link):
         self._format: LineFormat | None = None
         self._wake, self._wrote = threading.Event(), threading.Event()
         self._dropped = 0
+        self._last_quiet_step: object = None
         self._problem: str | None = None
         self._reader_left = self._closing = self._abandoned = False
         self._thread = threading.Thread(target=self._keep_writing, name="log", daemon=True)
@@ -51,11 +54,14 @@ class LogLink(Link):
                 raise LinkError(f"cannot write the log {self._settings.path}: {error.strerror}") from None
         # A program at the other end of a pipe may act on each record; a file is spared small writes.
         self._at_once = isinstance(self._output, LogStream)
+        self._skips_repeats = source.endless and not self._at_once
         self._thread.start()
 
     def publish(self, step: Step) -> None:
         if self._reader_left:
             raise ReaderLeft
+        if self._skips_repeats and self._is_repeat(step.records):
+            return
         if len(self._backlog) >= self._limit:
             if self._source.live:
                 self._dropped += len(step.records)
@@ -80,6 +86,14 @@ class LogLink(Link):
             self._dropped += len(self._backlog)
             raise LinkError(f"the last {len(self._backlog)} records did not reach {self._output.name}")
 
+    def _is_repeat(self, records: Sequence[Record]) -> bool:
+        """No target has a position, and the log has these states for this second. Such rows would crowd out tracks."""
+        before, self._last_quiet_step = self._last_quiet_step, None
+        if any(record.x is not None for record in records):
+            return False
+        self._last_quiet_step = int(records[0].time), [(record.id, record.state) for record in records]
+        return self._last_quiet_step == before
+
     def _choose_output(self) -> LogFiles | LogStream:
         if self._settings.path == STANDARD_OUTPUT:
             return LogStream(None)
@@ -89,7 +103,7 @@ class LogLink(Link):
         keep_mb = self._settings.keep_mb
         rotate_mb = self._settings.rotate_mb or (CAMERA_ROTATE_MB if self._source.endless else None)
         if keep_mb:
-            rotate_mb = min(rotate_mb or keep_mb, keep_mb / 4)
+            rotate_mb = min(rotate_mb or keep_mb, keep_mb / FEWEST_FILES)
         rotate_bytes, keep_bytes = (None if size is None else int(size * 1e6) for size in (rotate_mb, keep_mb))
         return LogFiles(path, rotate_bytes, keep_bytes)
 

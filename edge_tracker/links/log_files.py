@@ -1,14 +1,19 @@
 """Where a log's lines go: a stream, or numbered files that always end with a whole line."""
 
-import errno
 import logging
 import os
 import select
+import shutil
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from edge_tracker.storage.files import create_unused, numbered_files
+from edge_tracker.links.log_ledger import Ledger
+from edge_tracker.storage.files import create_unused, is_disk_full, numbered_files
+
+CHUNK_BYTES = 32 * 1024
+FEWEST_FILES = 4  # that a log is cut into when its size is limited
 
 logger = logging.getLogger(__name__)
 
@@ -39,45 +44,70 @@ class LogStream:
 
 
 class LogFiles:
-    chunk_bytes = 32 * 1024
     header = b""
 
     def __init__(self, path: Path, rotate_bytes: int | None, keep_bytes: int | None) -> None:
         self._first_path = self._path = path
-        self._rotate_bytes = rotate_bytes
+        self._rotate_bytes = self._file_limit = rotate_bytes
         self._keep_bytes = keep_bytes
+        self._ledger = Ledger(path)
         self._descriptor: int | None = None
-        self._size = 0
+        self._number = self._size = 0
         self._rotated = False
-        if rotate_bytes:
-            self.chunk_bytes = min(self.chunk_bytes, rotate_bytes // 2)
 
     @property
     def name(self) -> str:
         return str(self._path)
 
-    def open(self) -> int:
+    @property
+    def chunk_bytes(self) -> int:
+        return min(CHUNK_BYTES, self._file_limit // 2) if self._file_limit else CHUNK_BYTES
+
+    def open(self) -> None:
+        if self._rotate_bytes:
+            self._ledger.finish_abandoned()
+        self._making_room(self._open)
+        if self._keep_bytes:
+            self._name_strangers()
+
+    def write(self, lines: bytes) -> None:
+        """All of the lines or, with an `OSError`, none."""
+        self._making_room(lambda: self._write(lines))
+
+    def close(self) -> None:
+        if self._descriptor is not None:
+            descriptor, self._descriptor = self._descriptor, None
+            size, self._size = self._size, 0
+            os.close(descriptor)
+            if not size:
+                self._path.unlink(missing_ok=True)
+            elif self._rotate_bytes:
+                self._ledger.finish(self._number, size)
+
+    def _open(self) -> int:
         if self._descriptor is None:
             in_order = self._rotated or self._keep_bytes is not None
-            self._path, self._descriptor = create_unused(self._first_path, after_highest=in_order)
-            self._size = 0
+            after = max(self._number, self._ledger.highest_number()) if in_order else None
+            self._path, self._descriptor = create_unused(self._first_path, after)
+            self._number = 0 if self._path == self._first_path else int(self._path.stem.rpartition(".")[2])
             if self._rotated:
                 logger.info("the log goes on in %s", self._path)
             elif self._path != self._first_path:
                 logger.info("the name %s is taken, so the log is %s", self._first_path, self._path)
-            self._delete_oldest()
+            self._keep_within_limit()
         return self._descriptor
 
-    def write(self, lines: bytes) -> None:
-        """All of the lines or, with an `OSError`, none."""
-        if self._size and self._rotate_bytes and self._size + len(lines) > self._rotate_bytes:
+    def _write(self, lines: bytes) -> None:
+        if self._size and self._file_limit and self._size + len(lines) > self._file_limit:
             self._rotate()
-        descriptor = self.open()
+        descriptor = self._open()
         if self._size and os.fstat(descriptor).st_nlink == 0:
             # Someone deleted the file, perhaps to make room, which only closing it gives back.
             self._rotate()
-            descriptor = self.open()
+            descriptor = self._open()
         content = lines if self._size else self.header + lines
+        if self._rotate_bytes and not self._size:
+            self._ledger.begin(self._number, content)
         try:
             _write_all(descriptor, content)
         except OSError:
@@ -86,31 +116,59 @@ class LogFiles:
             raise
         self._size += len(content)
 
-    def close(self) -> None:
-        if self._descriptor is not None:
-            descriptor, self._descriptor = self._descriptor, None
-            os.close(descriptor)
-            if not self._size:
-                self._path.unlink(missing_ok=True)
-
     def _rotate(self) -> None:
         self._rotated = True
         self.close()
-        self._size = 0
 
-    def _delete_oldest(self) -> None:
-        if self._keep_bytes is None:
+    def _making_room(self, action: Callable[[], object]) -> None:
+        """With `keep_mb` set, a full disk costs the oldest files and not the newest records."""
+        while True:
+            try:
+                action()
+                return
+            except OSError as error:
+                if not (self._keep_bytes and is_disk_full(error)):
+                    raise
+                if self._size and not self._earlier_files():
+                    self._rotate()
+                if not any(_delete(path, "the disk is full") for path in self._earlier_files()):
+                    raise
+
+    def _keep_within_limit(self) -> None:
+        if not (self._keep_bytes and self._rotate_bytes):
             return
-        room = self._keep_bytes - (self._rotate_bytes or 0)
-        for _, path in sorted(numbered_files(self._first_path).items(), reverse=True):
-            with suppress(OSError):
-                room -= path.stat().st_size
-                if room < 0 and path != self._path:
-                    path.unlink()
+        sizes = {path: path.stat().st_size for path in self._earlier_files()}
+        total = sum(sizes.values())
+        # Where the disk has less room than `keep_mb`, smaller files let the oldest go a little at a time.
+        room = total + shutil.disk_usage(self._path.parent).free
+        self._file_limit = min(self._rotate_bytes, max(room // FEWEST_FILES, CHUNK_BYTES))
+        for path, size in sizes.items():
+            if total + self._file_limit > self._keep_bytes and _delete(path, "the log has reached log.keep_mb"):
+                total -= size
+
+    def _earlier_files(self) -> list[Path]:
+        """Those that may be deleted, oldest first."""
+        in_use = None if self._descriptor is None else self._path
+        return [path for path in self._ledger.own_files().values() if path != in_use]
+
+    def _name_strangers(self) -> None:
+        known = {self._path, *self._earlier_files()}
+        if names := sorted(path.name for path in numbered_files(self._first_path).values() if path not in known):
+            logger.warning(
+                "log.keep_mb neither counts nor deletes these files in %s, which may be yours or an earlier "
+                "release's: %s",
+                self._path.parent,
+                ", ".join(names),
+            )
 
 
-def is_disk_full(error: OSError) -> bool:
-    return error.errno in (errno.ENOSPC, errno.EDQUOT)
+def _delete(path: Path, reason: str) -> bool:
+    try:
+        path.unlink()
+    except OSError:
+        return False
+    logger.info("deleted %s: %s", path, reason)
+    return True
 
 
 def _write_all(descriptor: int, content: bytes) -> None:

@@ -7,8 +7,11 @@ import time
 from collections import deque
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from edge_tracker import __version__
 from edge_tracker.config.record import RecordSettings
@@ -21,7 +24,7 @@ from edge_tracker.links.recorder_ring import Ring, Segment, total_bytes
 from edge_tracker.storage.files import replaced_atomically
 from edge_tracker.storage.frozen_target import state_checksum
 from edge_tracker.storage.recording import Heading, RecordedStep, write_recording
-from edge_tracker.storage.recording_folder import make_room, next_path
+from edge_tracker.storage.recording_folder import REQUESTED, QuotaFull, make_room, next_path
 
 if TYPE_CHECKING:
     from edge_tracker.tracker import Tracker
@@ -87,7 +90,7 @@ class RecorderLink(Link):
             raise LinkError(f"a recording could not be saved to {self._folder} in time")
         if self._service.source_ended:  # after a signal, the trackers may be a step ahead of the ring
             self._ring.cut(self._trackers)
-        if saving := self._save("command" if self._requested else "exit", sync=False):
+        if saving := self._save(REQUESTED if self._requested else "exit", sync=False):
             self._finish(saving, deadline - time.monotonic())
 
     def _save_what_is_due(self, step: Step) -> None:
@@ -100,7 +103,7 @@ class RecorderLink(Link):
             self._dropped += self._unsaved_loss < oldest
             self._saved_before = self._ring.segments[-1].number
         self._unsaved_loss = None
-        saving = self._save("command" if self._requested else "lost", sync=self._source.live)
+        saving = self._save(REQUESTED if self._requested else "lost", sync=self._source.live)
         if saving and not self._source.live:
             self._finish(saving, PATIENCE_S)
 
@@ -138,7 +141,13 @@ class RecorderLink(Link):
             path = next_path(self._folder, heading.reason)
             make_room(self._folder, total_bytes(self._being_saved), int(self._settings.quota_mb * 1e6))
             with replaced_atomically(path, sync) as file:
-                write_recording(file, heading, self._release_steps())
+                write_recording(file, replace(heading, file_name=path.name), self._release_steps())
+        except QuotaFull as error:
+            if self._problem is None:
+                logger.warning("%s", error)
+            self._problem = str(error)
+            self._dropped += 1
+            raise
         except OSError as error:
             problem = f"cannot save a recording in {self._folder}: {error.strerror}"
             if self._problem is None and self._source.live:
@@ -162,7 +171,8 @@ class RecorderLink(Link):
 
     def _finish(self, saving: Future[Path], timeout_s: float) -> None:
         try:
-            saving.result(max(0.0, timeout_s))
+            with suppress(QuotaFull):  # It has been reported, and is no reason to fail the run.
+                saving.result(max(0.0, timeout_s))
         except TimeoutError:
             raise LinkError(f"a recording could not be saved to {self._folder} in time") from None
 

@@ -5,10 +5,11 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from edge_tracker.commands import Forget, Learn, Load, Save, SaveRecording, Select, Status
+from edge_tracker.commands import Delete, Forget, Learn, Load, Save, SaveRecording, Select, Status
 from edge_tracker.errors import CommandError, EdgeTrackerError, StorageError
 from edge_tracker.frame import Frame
 from edge_tracker.links.background import in_background
@@ -99,6 +100,8 @@ class Dispatcher:
                 request.accept(id=command.id)
             case Save():
                 self._save(request, command)
+            case Delete():
+                self._use_disk(request, partial(self._library.delete, command.name), lambda _: request.accept())
             case Load():
                 self._load(request, command)
             case Status():
@@ -123,9 +126,8 @@ class Dispatcher:
     def _save(self, request: Request, command: Save) -> None:
         target_id = self._targets.find(command.id)
         target = FrozenTarget.of(self._targets.trackers[target_id])
-        self._use_disk(
-            request, lambda: self._library.save(command.name, target), lambda _: request.accept(id=target_id)
-        )
+        save = partial(self._library.save, command.name, target, command.replace)
+        self._use_disk(request, save, lambda _: request.accept(id=target_id))
 
     def _load(self, request: Request, command: Load) -> None:
         def adopt(target: FrozenTarget) -> None:

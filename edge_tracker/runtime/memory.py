@@ -12,7 +12,7 @@ from edge_tracker.errors import LinkError, StorageError
 from edge_tracker.links.background import in_background
 from edge_tracker.links.link import Health, Link, Service, Step
 from edge_tracker.storage.frozen_target import FrozenTarget, freeze_all
-from edge_tracker.storage.saved_targets import read_targets, set_aside_if_unreadable, write_targets
+from edge_tracker.storage.saved_targets import read_targets, write_targets
 from edge_tracker.track import Box, State
 from edge_tracker.tracker import Tracker
 
@@ -91,11 +91,8 @@ class TargetMemory(Link):
 
     def _write(self, targets: dict[int, FrozenTarget]) -> None:
         try:
-            if not self._owns_file:
-                set_aside_if_unreadable(self._path, self._open_all)
-                self._owns_file = True
-            write_targets(self._path, targets, self._first_boxes)
-            self._problem = None
+            write_targets(self._path, targets, self._first_boxes, None if self._owns_file else self._open_all)
+            self._owns_file, self._problem = True, None
         except StorageError as error:
             if self._problem is None:
                 logger.error("the targets will not survive a restart: %s", error)

@@ -52,6 +52,8 @@ class Heading(msgspec.Struct, frozen=True):
     frames: Count
     fingerprint: str | None = None
     """Of the core that made it. Version 1 has none."""
+    file_name: str | None = None
+    """As it was written, which tells it from a user's copy. Version 1 has none."""
 
     def start_trackers(self) -> dict[int, "Tracker"]:
         return {target_id: target.thaw(self.settings) for target_id, target in self.targets.items()}

@@ -1,8 +1,6 @@
 """Targets on disk: those saved under a name, and the last ones of each source."""
 
 import hashlib
-import logging
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
@@ -13,7 +11,7 @@ from msgspec import Meta
 
 from edge_tracker.commands import MOST_TARGETS, TargetId
 from edge_tracker.errors import StorageError
-from edge_tracker.storage.files import create_unused, replaced_atomically
+from edge_tracker.storage.files import replaced_atomically, set_aside_if_unreadable
 from edge_tracker.storage.frozen_target import FrozenTarget
 from edge_tracker.track import Box
 
@@ -22,9 +20,6 @@ VERSION = 2
 LARGEST_FILE_BYTES = 16 << 20
 LONGEST_NAME_BYTES = 64
 MOST_SAVED_TARGETS = 100
-UNREAD_SUFFIX = ".unread"
-
-logger = logging.getLogger(__name__)
 
 
 class _Heading(msgspec.Struct, frozen=True):
@@ -38,8 +33,16 @@ class TargetFile(_Heading, frozen=True):
     """The boxes in the settings of the run that wrote the file."""
 
 
-def write_targets(path: Path, targets: dict[int, FrozenTarget], first_boxes: tuple[Box, ...] = ()) -> None:
+def write_targets(
+    path: Path,
+    targets: dict[int, FrozenTarget],
+    first_boxes: tuple[Box, ...] = (),
+    read_old: Callable[[Path], object] | None = None,
+) -> None:
+    """A file that is there already, and that `read_old` refuses, is kept under another name."""
     try:
+        if read_old:
+            set_aside_if_unreadable(path, read_old)
         with replaced_atomically(path) as file:
             file.write(msgspec.json.encode(TargetFile(FORMAT, VERSION, targets, first_boxes)))
     except OSError as error:
@@ -63,22 +66,6 @@ def read_targets(path: Path) -> TargetFile:
         raise StorageError(f"{path} is damaged, or not a saved target: {error}") from None
 
 
-def set_aside_if_unreadable(path: Path, read: Callable[[Path], object] = read_targets) -> None:
-    """Call this before writing over a file: another release, or other settings, may be able to read it."""
-    try:
-        if not path.exists():
-            return
-        try:
-            read(path)
-        except StorageError as reason:
-            kept, descriptor = create_unused(path.with_name(path.name + UNREAD_SUFFIX))
-            os.close(descriptor)
-            path.replace(kept)
-            logger.warning("targets that could not be read are kept as %s: %s", kept, reason)
-    except OSError as error:
-        raise StorageError(f"cannot write {path}: {error.strerror}") from None
-
-
 def last_targets_path(state_folder: Path, source_name: str) -> Path:
     """Each source has a file of its own, so that one run cannot disturb another's targets."""
     digest = hashlib.sha256(source_name.encode(errors="replace")).hexdigest()
@@ -94,21 +81,33 @@ class TargetLibrary:
     def names(self) -> list[str]:
         return sorted(unquote(path.stem) for path in self._folder.glob("*.json"))[:MOST_SAVED_TARGETS]
 
-    def save(self, name: str, target: FrozenTarget) -> None:
+    def save(self, name: str, target: FrozenTarget, replace: bool = False) -> None:
         path = self._path(name)
+        if path.exists() and not replace:
+            raise StorageError(f"a target is already saved as {name!r}: choose another name, or set replace")
         if not path.exists() and len(self.names()) >= MOST_SAVED_TARGETS:
-            raise StorageError(f"the limit is {MOST_SAVED_TARGETS} saved targets: delete some from {self._folder}")
-        set_aside_if_unreadable(path)
-        write_targets(path, {1: target})
+            raise StorageError(f"the limit is {MOST_SAVED_TARGETS} saved targets: delete one first")
+        write_targets(path, {1: target}, read_old=read_targets)
+
+    def delete(self, name: str) -> None:
+        path = self._saved_path(name)
+        try:
+            path.unlink()
+        except OSError as error:
+            raise StorageError(f"cannot delete {path}: {error.strerror}") from None
 
     def load(self, name: str) -> FrozenTarget:
-        path = self._path(name)
-        if not path.is_file():
-            raise StorageError(f"no target is saved as {name!r}")
+        path = self._saved_path(name)
         targets = list(read_targets(path).targets.values())
         if len(targets) != 1:
             raise StorageError(f"{path} holds {len(targets)} targets, not one")
         return targets[0]
+
+    def _saved_path(self, name: str) -> Path:
+        path = self._path(name)
+        if not path.is_file():
+            raise StorageError(f"no target is saved as {name!r}")
+        return path
 
     def _path(self, name: str) -> Path:
         if not name.isprintable() or not name.strip() or len(name.encode()) > LONGEST_NAME_BYTES:

@@ -4,10 +4,11 @@ import os
 
 import pytest
 
+from edge_tracker.commands import Forget, Select
 from edge_tracker.errors import LinkError
 from edge_tracker.links import log, log_files
 from edge_tracker.storage.files import numbered_files
-from tests.runtime.scripts import BY_COLOUR, Until, frames, play, read_rows
+from tests.runtime.scripts import BY_COLOUR, Until, box_at, frames, play, read_rows
 from tests.support import wait_until
 
 COLUMNS = "frame,time,id,state,x,y,w,h,confidence,vx,vy"
@@ -133,3 +134,20 @@ def test_a_pipe_with_no_reader_does_not_stall_a_live_run(tmp_path, caplog):
     os.mkfifo(tmp_path / "pipe.jsonl")
     assert len(play(frames(0, 20), {"log.path": str(tmp_path / "pipe.jsonl")}, live=True).records) == 20
     assert "the last 20 records did not reach" in caplog.text
+
+
+def test_with_no_position_a_cameras_log_gets_each_change_and_one_row_a_second(tmp_path):
+    absent, path = frames(110, 111), tmp_path / "camera.csv"
+    script = [*frames(0, 110), *absent * 95, Forget(), *absent * 70, Select(box_at(0, 1)), *absent * 5]
+    run = play(script, {"log.path": str(path), **BY_COLOUR}, endless=True)
+    lost_at = next(record.frame for record in run.records if record.state == "lost")
+    quiet = [lost_at, 120, 150, 180, 205, 210, 240, 270]
+    assert frame_numbers(path) == [*range(lost_at), *quiet, *range(275, 280)]
+
+
+def test_a_lost_target_has_every_row_beside_a_tracked_one_and_in_a_files_log(tmp_path):
+    play(frames(0, 118), {"log.path": str(tmp_path / "two.csv"), **BY_COLOUR}, [box_at(0), box_at(0, 1)], endless=True)
+    play(frames(0, 118), {"log.path": str(tmp_path / "file.csv"), **BY_COLOUR}, live=True)
+    for name, count in ("two.csv", 2 * 118), ("file.csv", 118):
+        rows = read_rows(tmp_path / name)
+        assert len(rows) == count and sum(row["state"] == "lost" for row in rows) > 5

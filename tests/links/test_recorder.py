@@ -1,6 +1,8 @@
 import errno
+import shutil
 import threading
 import tracemalloc
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +14,7 @@ from edge_tracker.runtime.replay import replay_recording
 from edge_tracker.simulator import Scene
 from edge_tracker.sources.recording import RecordingSource
 from tests.runtime.scripts import BY_COLOUR, ScriptedSource, frames, play, replies
+from tests.support import ROOT
 
 
 def settings(folder, **options):
@@ -90,3 +93,34 @@ def test_a_recording_holds_no_password(tmp_path, monkeypatch):
     play(frames(0, 2), {**settings(tmp_path), "source.name": url, "mqtt.password": "hunter2", "mqtt.username": "me"})
     content = (tmp_path / "000001-exit.etrec").read_bytes()
     assert b"camera.invalid" in content and b"hunter2" not in content
+
+
+def test_p6_nothing_deletes_a_requested_recording_and_a_full_quota_refuses_more(tmp_path, caplog):
+    folder = tmp_path / "kept"
+    limits = settings(folder, memory_mb=2, quota_mb=3)
+    run = play([*frames(0, 20), *[SaveRecording(), *frames(20, 22)] * 4], limits)
+    saved = [Path(reply.details["path"]).name for reply in run.replies if reply.ok]
+    assert 0 < len(saved) < 4 and "record.quota_mb (3)" in run.replies[-1].error
+    play(frames(0, 115), limits | BY_COLOUR)
+    assert names(folder) == saved and "are never deleted" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["20261224-exit.etrec", "261224-lost.etrec", "000000-exit.etrec"])
+def test_p6_a_users_copy_is_kept_and_each_deleted_recording_is_named(tmp_path, caplog, name):
+    caplog.set_level("INFO")
+    folder = tmp_path / "kept"
+    limits = settings(folder, memory_mb=2, quota_mb=3.5)
+    play(frames(0, 20), limits)
+    shutil.copy(folder / "000001-exit.etrec", folder / name)
+    for _ in range(3):
+        play(frames(0, 20), limits)
+    assert {name, "000004-exit.etrec"} <= set(names(folder))
+    assert f"deleted {folder / '000001-exit.etrec'}" in caplog.text and "000001-exit.etrec" not in names(folder)
+
+
+def test_p6_a_recording_that_cannot_be_read_is_kept_and_the_first_releases_is_known(tmp_path, caplog):
+    folder = shutil.copytree(ROOT / "tests/stored/0.1.0/fused", tmp_path / "kept")
+    (folder / "000000-lost.etrec").write_text("of a later release")
+    for _ in range(2):
+        play(frames(0, 20), settings(folder, memory_mb=2, quota_mb=2))
+    assert names(folder) == ["000000-lost.etrec", "000003-exit.etrec"] and "000000-lost.etrec" in caplog.text

@@ -111,6 +111,10 @@ def test_every_command_and_limit(link, still, tmp_path, state_folder):
             wait_until(lambda: 2 in user.tracked())
             assert user.ask("learn")[:2] == (True, 3) and targets() == [3]
             wait_until(lambda: 3 in user.tracked())
+            assert "already saved" in user.ask("save", name="blå boll")[2]
+            assert user.ask("save", name="blå boll", id=3, replace=True)[:2] == (True, 3)
+            assert user.ask("delete", name="blå boll")[0] and not user.ask("delete", name="blå boll")[0]
+            assert json.loads(user.ask("status")[2])["saved"] == []
             assert user.ask("record")[0] and any((tmp_path / "recordings").iterdir())
 
             assert not user.ask("select", box=[0, 0, 0, 0])[0]

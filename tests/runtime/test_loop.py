@@ -71,7 +71,7 @@ def test_c4_angles_follow_the_arctangent(centre, pan, tilt):
 
 def test_c1_a_gap_shows_in_the_log_and_the_target_is_found_after_it(tmp_path):
     later = [Frame(frame.planes, frame.index + 1800, frame.time_ns + 60 * 10**9) for frame in frames(60, 90)]
-    run = play([*frames(0, 10), silences(2), *later], {"log.path": str(tmp_path / "log.csv")}, endless=True)
+    run = play([*frames(0, 10), silences(3), *later], {"log.path": str(tmp_path / "log.csv")}, endless=True)
     rows = read_rows(tmp_path / "log.csv")
     gap = [row for row in rows if row["state"] == "no_signal"]
     assert [(row["frame"], row["id"], row["x"], row["confidence"]) for row in gap] == [("9", "1", "", "")] * 2

@@ -79,5 +79,5 @@ def test_targets_that_could_not_be_read_are_never_overwritten(state_folder, capl
         path.write_bytes(unreadable)
         play(frames(0, 3), endless=True, fresh_targets=fresh_targets)
     kept = list(path.parent.glob("*.unread"))
-    assert [file.read_bytes() for file in kept] == [unreadable] * 2 and f"are kept as {kept[0]}" in caplog.text
+    assert [file.read_bytes() for file in kept] == [unreadable] * 2 and f"is kept as {kept[0]}" in caplog.text
     assert play(frames(0, 1), boxes=[], endless=True).records[0].id == 1

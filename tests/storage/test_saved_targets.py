@@ -54,13 +54,13 @@ def test_a_failed_write_leaves_the_old_target_whole(library, tmp_path, monkeypat
 
     monkeypatch.setattr(os, "fsync", fail)
     with pytest.raises(StorageError, match="No space left"):
-        library.save("ball", FrozenTarget({}))
+        library.save("ball", FrozenTarget({}), replace=True)
     assert library.load("ball") == before and os.listdir(tmp_path / "targets") == ["ball.json"]  # noqa: PTH208
 
 
 def test_the_number_of_names_is_limited_but_one_may_be_saved_again(library, monkeypatch):
     monkeypatch.setattr(saved_targets, "MOST_SAVED_TARGETS", 1)
-    library.save("ball", FrozenTarget({}))
+    library.save("ball", FrozenTarget({}), replace=True)
     with pytest.raises(StorageError, match="limit is 1"):
         library.save("cat", FrozenTarget({}))
 
@@ -89,3 +89,29 @@ def test_a_bad_file_names_its_fault(library, tracker, tmp_path, content, reason)
     (tmp_path / "targets/ball.json").write_bytes(content)
     with pytest.raises(StorageError, match=reason):
         library.load("ball").thaw(tracker.settings)
+
+
+def test_a_name_in_use_needs_replace_and_is_free_again_once_deleted(library):
+    before, other = library.load("ball"), FrozenTarget({})
+    with pytest.raises(StorageError, match=r"already saved as 'ball'.*replace"):
+        library.save("ball", other)
+    assert library.load("ball") == before
+    library.save("ball", other, replace=True)
+    assert library.load("ball") == other
+    library.delete("ball")
+    with pytest.raises(StorageError, match="no target is saved as 'ball'"):
+        library.delete("ball")
+    library.save("ball", before)
+
+
+def test_replace_keeps_a_file_that_cannot_be_read(library, tmp_path):
+    (tmp_path / "targets/ball.json").write_text("of a later release")
+    library.save("ball", FrozenTarget({}), replace=True)
+    assert (tmp_path / "targets/ball.json.unread").read_text() == "of a later release" and library.names() == ["ball"]
+
+
+def test_delete_stays_in_the_folder(library, tmp_path):
+    (tmp_path / "outside.json").touch()
+    with pytest.raises(StorageError, match="slash"):
+        library.delete("../outside")
+    assert (tmp_path / "outside.json").exists()

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge_tracker.commands import Command, Forget, Learn, Load, Reply, Save, SaveRecording, Select, Status
+from edge_tracker.commands import Command, Delete, Forget, Learn, Load, Reply, Save, SaveRecording, Select, Status
 from edge_tracker.errors import CommandError
 from edge_tracker.links.serial.command_reader import CommandReader
 from edge_tracker.links.serial.lines import reply_lines
@@ -22,6 +22,8 @@ COMMANDS = {
     "forget,002": Forget(2),
     "save,007": Save("007"),
     "save,Ball,3": Save("Ball", 3),
+    "save,ball,,1": Save("ball", replace=True),
+    "delete,ball": Delete("ball"),
     "load,null,1": Load("null", add=True),
     "status": Status(),
     "record": SaveRecording(),

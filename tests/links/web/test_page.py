@@ -178,6 +178,37 @@ def test_targets_are_saved_forgotten_and_loaded_and_names_stay_text(unit, page, 
     expect(page["#targets li"]).to_have_count(0)
 
 
+def test_the_page_asks_before_it_replaces_or_deletes_a_saved_target(unit, page, camera, state_folder):
+    unit.start(*camera, "--box", BALL)
+    page.open(unit.link)
+    page["#targets [data-key='1'] input"].check()
+    page["#save input"].fill("ball")
+    page.click("Save #1")
+    expect(page["#saved span"]).to_have_text(["ball"])
+    path, questions = state_folder / "targets/ball.json", []
+    first = path.read_bytes()
+
+    def answer(button, yes):
+        def reply(dialog):
+            questions.append(dialog.message.split()[0])
+            dialog.accept() if yes else dialog.dismiss()
+
+        page.tab.once("dialog", reply)
+        with page.tab.expect_event("dialog"):
+            page.click(button)
+
+    page["#targets [data-key='2'] input"].check()
+    answer("Save #2", yes=False)
+    answer("Delete", yes=False)
+    page.tab.wait_for_timeout(300)
+    assert path.read_bytes() == first
+    answer("Save #2", yes=True)
+    wait_until(lambda: page.tab.wait_for_timeout(10) or path.read_bytes() != first)
+    answer("Delete", yes=True)
+    expect(page["#saved li"]).to_have_count(0)
+    assert not path.exists() and questions == ["Replace", "Delete"] * 2
+
+
 def test_the_switch_shows_the_weights(unit, page, camera):
     brightness = """([x, y]) => {
         const pixels = document.getElementById("picture").getContext("2d").getImageData(x, y, 30, 30).data;

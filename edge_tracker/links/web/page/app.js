@@ -77,6 +77,7 @@ async function listSaved() {
   savedListedAt = performance.now();
   const reply = await send({ command: "status" });
   if (reply.ok) showSaved(reply.details.saved);
+  return reply.details?.saved ?? [];
 }
 
 async function command(content, describe, picture) {
@@ -113,10 +114,18 @@ onSubmit("select", (text) => {
 });
 
 onSubmit("save", async (name) => {
-  await command({ command: "save", name, id: currentTarget() }, () => `Saved as “${name}”`);
+  const id = currentTarget();
+  const replace = (await listSaved()).includes(name);
+  if (replace && !confirm(`Replace the saved target “${name}”? This cannot be undone.`)) return;
+  await command({ command: "save", name, id, replace }, () => `Saved as “${name}”`);
   listSaved();
 });
-onRow("saved", "button", (name) =>
+onRow("saved", "[name=delete]", async (name) => {
+  if (!confirm(`Delete the saved target “${name}”? This cannot be undone.`)) return;
+  await command({ command: "delete", name }, () => `Deleted “${name}”`);
+  listSaved();
+});
+onRow("saved", "[name=load]", (name) =>
   command({ command: "load", name, add: byId("add").checked }, (reply) => `Loaded “${name}” as target #${reply.id}`),
 );
 onRow("targets", "button", (id) => command({ command: "forget", id: Number(id) }, () => `Forgot target #${id}`));
