@@ -110,7 +110,7 @@ def test_the_table_renames_and_drops_and_new_fields_start_at_zero(change_core, m
     change_core("histogram", STATE={"target": state["target"], "colour": state["colour"], "edges": state["gradient"]})
     monkeypatch.setattr(core_module("histogram"), "new_workspace", lambda *_: ())
     monkeypatch.setitem(migration.RENAMED, "gradient_model_root_q15", "edges_model_root_q15")
-    monkeypatch.setattr(migration, "DROPPED", {"gradient_surround_root_q15"})
+    monkeypatch.setattr(migration, "DROPPED", {*migration.DROPPED, "gradient_surround_root_q15"})
     tracker = Tracker("histogram")
     tracker.restore(stored)
     now = tracker.snapshot()

@@ -10,7 +10,8 @@ import pytest
 from edge_tracker import Tracker
 from edge_tracker.commands import Load
 from edge_tracker.config import load_settings
-from edge_tracker.engines.migration import DROPPED, RENAMED, VERSION_1_FIELDS, stored_name
+from edge_tracker.engines.migration import DROPPED, RENAMED, VERSION_1_FIELDS, VERSION_1_FINGERPRINTS, stored_name
+from edge_tracker.engines.storing import fingerprint
 from edge_tracker.runtime.replay import replay_recording
 from edge_tracker.sources.recording import RecordingSource
 from edge_tracker.storage.saved_targets import TargetLibrary
@@ -87,7 +88,8 @@ def test_a_recording_replays(tmp_path, method):
     settings = load_settings(None, {"tracker.method": method, "log.path": str(tmp_path / "again.csv")})
     comparison = replay_recording(RecordingSource(FIRST / method), settings)
     assert comparison.complete
-    assert comparison.identical or (method == "fused" and "cannot match to the bit" in str(comparison))
+    assert comparison.another_core == (fingerprint(method) != VERSION_1_FINGERPRINTS[method])
+    assert comparison.identical or (comparison.another_core and "cannot match to the bit" in str(comparison))
     last = {row["id"]: row for row in read_rows(tmp_path / "again.csv") if row["frame"] == "15"}
     things = {"1": 0, "2": 1} if method == "fused" else {"2": 0}
     assert last.keys() == things.keys()
