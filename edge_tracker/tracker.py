@@ -5,9 +5,10 @@ from contextlib import suppress
 from itertools import compress
 from typing import Any, Self
 
+import msgspec
 import numpy as np
 
-from edge_tracker.config.tracker import DEFAULT_METHOD, TrackerSettings
+from edge_tracker.config.tracker import DEFAULT_METHOD, TrackerSettings, tracker_settings
 from edge_tracker.core.target import LOST, NO_TIME
 from edge_tracker.engines.choosing import visible_box, weaknesses
 from edge_tracker.engines.crop import Crop
@@ -26,17 +27,17 @@ MODEL_OPTIONS = "feature", "gradient_step"  # these change what a snapshot's his
 
 
 class Tracker:
-    """Follows one target. The options are the fields of `TrackerSettings`."""
+    """Follows one target. The options are the fields of the method's struct in `config/tracker.py`."""
 
     def __init__(self, method: str = DEFAULT_METHOD, **options: Any) -> None:
-        self.settings = TrackerSettings.from_keywords(method, options)
+        self.settings = tracker_settings(method, **options)
         self.engine = new_engine(self.settings)
         self._frame_size: tuple[int, ...] | None = None  # a copy of the state's, which is slow to read; None at first
         self._crop: Crop | None = None
 
     @classmethod
     def from_settings(cls, settings: TrackerSettings) -> Self:
-        return cls(**{name: getattr(settings, name) for name in settings.__struct_fields__})
+        return cls(**msgspec.to_builtins(settings))
 
     def init(self, image: Frame | Pixels, box: Sequence[float]) -> Track:
         """Learn the target in the box `(x, y, w, h)`, in place of any earlier one. The box is cut to the frame."""

@@ -14,7 +14,7 @@ import click
 import cv2
 from tqdm import tqdm
 
-from edge_tracker.config.tracker import TrackerSettings
+from edge_tracker.config.tracker import tracker_settings
 from edge_tracker.config.web import WebSettings
 from edge_tracker.frame import Frame
 from edge_tracker.links.link import Link
@@ -59,10 +59,10 @@ class Rendered(Source):
 def without_viewers(scene_path: Path) -> dict[str, bool]:
     scene = SceneSource(str(scene_path)).scene
     frames = list(scene.frames())
-    warm_up(TrackerSettings())
+    warm_up(tracker_settings())
 
     def frame_time_ms(links: list[Link]) -> float:
-        loop = LiveLoop(Rendered(frames), TrackerSettings(), links)
+        loop = LiveLoop(Rendered(frames), tracker_settings(), links)
         loop.first_boxes = [scene.box(0)]
         loop.start()
         if links:

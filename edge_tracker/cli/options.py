@@ -8,6 +8,7 @@ import click
 
 from edge_tracker.config.loading import Settings, load_settings, parse_assignment
 from edge_tracker.config.targets import parse_box
+from edge_tracker.config.tracker import DEFAULT_METHOD, METHOD_SETTINGS
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,9 +27,10 @@ video_option = click.option("--video", metavar="FILE", help="Write an annotated 
 def settings_options(command: Function) -> Function:
     """Adds the parameters `config`, `method` and `assignments`."""
     set_help = "Set any setting of the TOML file, such as tracker.feature=colour. May be repeated."
+    method_help = f"One of {', '.join(METHOD_SETTINGS)}. The default is {DEFAULT_METHOD}."
     click.option("--set", "assignments", metavar="TABLE.KEY=VALUE", multiple=True, help=set_help)(command)
     click.option("--config", metavar="FILE", type=Path, help="A TOML file of settings. Flags override it.")(command)
-    click.option("--method", metavar="METHOD", help="fused (the default), histogram or scale-space.")(command)
+    click.option("--method", metavar="METHOD", help=method_help)(command)
     return command
 
 

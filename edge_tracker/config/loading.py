@@ -1,7 +1,6 @@
 """Read the TOML file, lay the flags over it, and check every setting."""
 
 import difflib
-import math
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -9,10 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from msgspec import field
 
-from edge_tracker.config.allowed import describe
+from edge_tracker.config.checking import checked, field_types
 from edge_tracker.config.log import LogSettings
 from edge_tracker.config.mqtt import MqttSettings
 from edge_tracker.config.record import RecordSettings
@@ -21,18 +19,17 @@ from edge_tracker.config.section import Section
 from edge_tracker.config.serial import SerialSettings
 from edge_tracker.config.source import SourceSettings
 from edge_tracker.config.targets import TargetSettings
-from edge_tracker.config.tracker import TrackerSettings
+from edge_tracker.config.tracker import TrackerSettings, tracker_settings, tracker_types
 from edge_tracker.config.video import VideoSettings
 from edge_tracker.config.web import WebSettings
 from edge_tracker.errors import SettingError
 
 LARGEST_FILE_BYTES = 64 * 1024
-_SECRET_WORDS = ("password", "token", "url")
 
 
 class Settings(Section, frozen=True):
     source: SourceSettings = field(default_factory=SourceSettings)
-    tracker: TrackerSettings = field(default_factory=TrackerSettings)
+    tracker: TrackerSettings = field(default_factory=tracker_settings)
     targets: TargetSettings = field(default_factory=TargetSettings)
     log: LogSettings = field(default_factory=LogSettings)
     video: VideoSettings = field(default_factory=VideoSettings)
@@ -54,8 +51,7 @@ def load_settings(
         for name, value in _flattened(layer):
             table, _, key = name.partition(".")
             tables.setdefault(table, {})[key] = _checked(name, value)
-    sections = msgspec.structs.fields(Settings)
-    return Settings(**{section.name: _section(section, tables.get(section.name, {})) for section in sections})
+    return Settings(**{table: _section(table, tables.get(table, {})) for table in field_types(Settings)})
 
 
 def parse_assignment(text: str) -> tuple[str, Any]:
@@ -76,16 +72,20 @@ def parse_assignment(text: str) -> tuple[str, Any]:
 @cache
 def setting_types() -> dict[str, Any]:
     """The type of every setting, by its dotted name."""
-    fields = msgspec.structs.fields
-    return {f"{table.name}.{key.encode_name}": key.type for table in fields(Settings) for key in fields(table.type)}
+    return {
+        f"{table}.{key}": annotation
+        for table, section in field_types(Settings).items()
+        for key, annotation in (tracker_types() if table == "tracker" else field_types(section)).items()
+    }
 
 
-def _section(table: msgspec.structs.FieldInfo, values: dict[str, Any]) -> Any:
+def _section(table: str, values: dict[str, Any]) -> Any:
+    make = tracker_settings if table == "tracker" else field_types(Settings)[table]
     try:
-        return table.type(**values)
+        return make(**values)
     except SettingError as error:
         message = hide_passwords(str(error))
-        raise SettingError(f"{table.name}.{message}" if message.partition(" ")[0] in values else message) from None
+        raise SettingError(f"{table}.{message}" if message.partition(" ")[0] in values else message) from None
 
 
 def _read_file(path: Path) -> dict[str, Any]:
@@ -133,23 +133,4 @@ def _unknown(what: str, name: str, known: Iterable[str]) -> SettingError:
 
 
 def _checked(name: str, value: Any) -> Any:
-    annotation = _annotation(name)
-    if isinstance(value, float) and not math.isfinite(value):
-        raise _refusal(name, value)
-    if isinstance(value, str) and "\0" in value:
-        raise SettingError(f"{name} must not hold a null character")
-    readings = [value]
-    if name == "targets.boxes":
-        readings.append([value])
-    elif isinstance(value, str):  # a choice among words may be typed with capitals
-        readings.insert(0 if name.startswith("tracker.") else 1, value.lower())
-    for reading in readings:
-        with suppress(msgspec.ValidationError):
-            return msgspec.convert(reading, annotation)
-    raise _refusal(name, value)
-
-
-def _refusal(name: str, value: Any) -> SettingError:
-    secret = any(word in name for word in _SECRET_WORDS) or isinstance(value, Mapping)
-    given = "" if secret else f", not {hide_passwords(repr(value))[:80]}"
-    return SettingError(f"{name} must be {describe(_annotation(name))}{given}")
+    return checked(name, value, _annotation(name))

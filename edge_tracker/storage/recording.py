@@ -140,6 +140,14 @@ def _write_block(file: BinaryIO, content: msgspec.Struct, frames: list[Frame]) -
     file.writelines(planes)
 
 
+def _without_unset_options(heading: bytes) -> bytes:
+    """Version 1 lists the options of every method, with null for those that were not given."""
+    parts = msgspec.json.decode(heading, type=dict[str, msgspec.Raw])
+    settings = msgspec.json.decode(parts.get("settings", b"{}"), type=dict[str, object])
+    given = {name: value for name, value in settings.items() if value is not None}
+    return msgspec.json.encode({**parts, "settings": given})
+
+
 class RecordingFile:
     """An open recording. Every size is checked against the file's before anything is read into memory."""
 
@@ -203,7 +211,7 @@ class RecordingFile:
         text_bytes, pixel_bytes, checksum = self._read_sizes()
         text = self._read(text_bytes)
         try:
-            content = msgspec.json.decode(text, type=kind)
+            content = msgspec.json.decode(_without_unset_options(text) if kind is Heading else text, type=kind)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise self._damaged(str(error)) from None
         pictures = []

@@ -10,7 +10,7 @@ import msgspec
 
 from edge_tracker.config.secrets import hide_passwords
 from edge_tracker.config.source import SourceSettings
-from edge_tracker.config.tracker import TrackerSettings
+from edge_tracker.config.tracker import TrackerSettings, tracker_settings
 from edge_tracker.errors import BoxError, SettingError, SourceError, StorageError
 from edge_tracker.frame import Frame
 from edge_tracker.runtime.targets import Targets
@@ -57,7 +57,7 @@ def plan_cases(
     if asked is None and recordings:
         with RecordingSource(Path(recordings[0])) as first:
             asked = first.recording.settings
-    settings = msgspec.structs.replace(asked or TrackerSettings(), arithmetic="integer")
+    settings = msgspec.structs.replace(asked or tracker_settings(), arithmetic="integer")
     cases = []
     for name in names:
         cases += _recorded_cases(Path(name), settings) if name in recordings and not boxes else _cases(name, boxes)

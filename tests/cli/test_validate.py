@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from edge_tracker.cli import main
-from edge_tracker.config.tracker import METHOD_OPTIONS
+from edge_tracker.config.tracker import METHOD_SETTINGS
 from edge_tracker.core import tables
 from edge_tracker.simulator import scene_names
 from tests.small_clips import LENGTHS, write_small_clips
@@ -35,7 +35,7 @@ def broken(report):
     return [check["name"] for check in report["checks"] if not check["passed"]]
 
 
-@pytest.mark.parametrize("method", METHOD_OPTIONS)
+@pytest.mark.parametrize("method", METHOD_SETTINGS)
 def test_each_method_keeps_the_tolerances_on_the_shipped_scenes(tmp_path, method):
     report = validate(tmp_path, "--method", method)
     assert broken(report) == []

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_tracker.config import Settings, load_settings
-from edge_tracker.config.allowed import describe
+from edge_tracker.config.checking import describe
 from edge_tracker.config.loading import LARGEST_FILE_BYTES, parse_assignment, setting_types
 from edge_tracker.config.targets import parse_box
 from edge_tracker.errors import SettingError

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from edge_tracker.config.tracker import ALLOWED
+from edge_tracker.config.tracker import LARGEST_WEIGHT_LIMIT
 from edge_tracker.core import appearance, motion, sampling, scale_space, scale_space_method, search
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16
 from edge_tracker.core.bins import BINS
@@ -18,7 +18,7 @@ TABLES = new_tables()
 SIDE = sampling.MOST_SAMPLES
 TOTAL = SIDE**2 * ONE_Q15
 RATIO_WEIGHT = 2**12 * TOTAL**0.5
-MOST_WEIGHT_Q12 = int(ALLOWED["weight_limit"].high * 2**12)
+MOST_WEIGHT_Q12 = LARGEST_WEIGHT_LIMIT * 2**12
 LOG_WEIGHTS = SIDE**2 * MOST_WEIGHT_Q12
 PIXELS = (LARGEST_SIDE + 1) * ONE_Q16
 

@@ -1,8 +1,44 @@
-"""Say in words what a setting's type allows."""
+"""Check a value against its setting's type, and say in words what that type allows."""
 
+import math
+from contextlib import suppress
+from functools import cache
+from numbers import Integral, Real
 from typing import Any
 
+import msgspec
 from msgspec import inspect
+
+from edge_tracker.config.secrets import hide_passwords
+from edge_tracker.errors import SettingError
+
+_SECRET_WORDS = ("password", "token", "url")
+
+
+@cache
+def field_types(section: type[msgspec.Struct]) -> dict[str, Any]:
+    return {field.encode_name: field.type for field in msgspec.structs.fields(section)}
+
+
+def checked(name: str, value: Any, annotation: Any) -> Any:
+    """Convert the value to the setting's type, or raise a `SettingError` that says what is allowed."""
+    if isinstance(value, Real) and not isinstance(value, bool):  # A program may pass NumPy numbers or fractions.
+        value = int(value) if isinstance(value, Integral) else float(value)
+    readings = [value]
+    if isinstance(value, float) and not math.isfinite(value):
+        readings = []
+    elif isinstance(value, str) and "\0" in value:
+        raise SettingError(f"{name} must not hold a null character")
+    elif name == "targets.boxes":  # A single box needs no outer brackets.
+        readings.append([value])
+    elif isinstance(value, str):  # A choice among words may be typed with capitals.
+        readings.append(value.lower())
+    for reading in readings:
+        with suppress(msgspec.ValidationError):
+            return msgspec.convert(reading, annotation)
+    secret = any(word in name for word in _SECRET_WORDS) or isinstance(value, dict)
+    given = "" if secret else f", not {hide_passwords(repr(value))[:80]}"
+    raise SettingError(f"{name} must be {describe(annotation)}{given}")
 
 
 def describe(annotation: Any) -> str:
