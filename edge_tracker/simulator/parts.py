@@ -11,10 +11,12 @@ from edge_tracker.errors import SettingError
 from edge_tracker.track import Box
 
 MOST_FRAMES = 10_000_000
+MOST_THINGS = 64
 MOST_KEYS = 10_000
 LARGEST_SIDE = 4096
 
 FrameNumber = Annotated[int, Meta(ge=0, le=MOST_FRAMES)]
+Side = Annotated[int, Meta(ge=16, le=LARGEST_SIDE, multiple_of=2)]
 Seed = Annotated[int, Meta(ge=0, lt=2**32)]
 Position = Annotated[float, Meta(ge=-1e6, le=1e6)]
 Length = Annotated[float, Meta(ge=1, le=LARGEST_SIDE)]
@@ -152,3 +154,23 @@ def check_order(keys: Sequence[Key] | Sequence[Light]) -> None:
     for earlier, later in pairwise(key.frame for key in keys):
         if later <= earlier:
             raise SettingError(f"keys must be in rising order, but frame {later} follows frame {earlier}")
+
+
+class SceneDescription(Part, frozen=True):
+    """Everything that a scene's file states. `Scene` adds the methods that render it."""
+
+    things: Annotated[Sequence[Thing], Meta(min_length=1, max_length=MOST_THINGS)] = (Thing(),)
+    frame_count: Annotated[int, Meta(ge=1, le=MOST_FRAMES)] = 120
+    width: Side = 640
+    height: Side = 480
+    frame_rate: Annotated[float, Meta(ge=0.1, le=1000)] = 30
+    seed: Seed = 0
+    background: Background = Background()
+    camera: Camera = Camera()
+    light: Annotated[Sequence[Light], Meta(max_length=MOST_KEYS)] = ()
+    cuts: Annotated[Sequence[Cut], Meta(max_length=MOST_KEYS)] = ()
+    description: str = ""
+    version: Literal[1] = 1
+
+    def __post_init__(self) -> None:
+        check_order(self.light)

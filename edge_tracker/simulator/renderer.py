@@ -1,7 +1,6 @@
 """Puts a frame together, and measures what is visible in it."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,14 +8,11 @@ from edge_tracker.frame import NEUTRAL_CHROMA, Pixels
 from edge_tracker.simulator.backdrop import MOST_POSITIONS, shared_backdrop
 from edge_tracker.simulator.motion import CameraMotion, Curve, Pose, ThingMotion, exposure_times
 from edge_tracker.simulator.numbers import ONE, q16, random_word
-from edge_tracker.simulator.parts import Background, Cut, Thing
+from edge_tracker.simulator.parts import Background, Cut, SceneDescription, Thing
 from edge_tracker.simulator.sensor import add_noise, relight
 from edge_tracker.simulator.sprites import OPAQUE, Region, Sprite, draw_sprite
 from edge_tracker.simulator.textures import BLACK_LUMA, skin
 from edge_tracker.track import Box
-
-if TYPE_CHECKING:
-    from edge_tracker.simulator.scene import Scene
 
 MOST_POSES = 32
 BLUR_STEP_Q16 = 3 * ONE // 2
@@ -56,7 +52,7 @@ class Actor:
 
 
 class Renderer:
-    def __init__(self, scene: "Scene") -> None:
+    def __init__(self, scene: SceneDescription) -> None:
         self._scene = scene
         self._shutter_q16 = q16(scene.camera.shutter)
         self._camera = CameraMotion(scene.camera, random_word(scene.seed, SHAKE))

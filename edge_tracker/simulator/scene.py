@@ -1,54 +1,20 @@
-"""A scene: its description, its frames and its ground truth."""
+"""A scene's frames and its ground truth."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Self
 
 import msgspec
-from msgspec import Meta
 
 from edge_tracker.errors import SettingError
 from edge_tracker.frame import Frame, Pixels
-from edge_tracker.simulator.parts import (
-    LARGEST_SIDE,
-    MOST_FRAMES,
-    MOST_KEYS,
-    Background,
-    Camera,
-    Cut,
-    Light,
-    Part,
-    Seed,
-    Thing,
-    Truth,
-    check_order,
-)
+from edge_tracker.simulator.parts import SceneDescription, Truth
 from edge_tracker.simulator.renderer import Renderer
 from edge_tracker.track import Box
 
-MOST_THINGS = 64
 
-Side = Annotated[int, Meta(ge=16, le=LARGEST_SIDE, multiple_of=2)]
-
-
-class Scene(Part, frozen=True, dict=True):
-    """The first thing is the target. A frame depends on the scene and its own number alone."""
-
-    things: Annotated[Sequence[Thing], Meta(min_length=1, max_length=MOST_THINGS)] = (Thing(),)
-    frame_count: Annotated[int, Meta(ge=1, le=MOST_FRAMES)] = 120
-    width: Side = 640
-    height: Side = 480
-    frame_rate: Annotated[float, Meta(ge=0.1, le=1000)] = 30
-    seed: Seed = 0
-    background: Background = Background()
-    camera: Camera = Camera()
-    light: Annotated[Sequence[Light], Meta(max_length=MOST_KEYS)] = ()
-    cuts: Annotated[Sequence[Cut], Meta(max_length=MOST_KEYS)] = ()
-    description: str = ""
-    version: Literal[1] = 1
-
-    def __post_init__(self) -> None:
-        check_order(self.light)
+class Scene(SceneDescription, frozen=True, dict=True):
+    """The first thing is the target. A frame depends only on the scene and on the frame's number."""
 
     def replace(self, **changes: Any) -> Self:
         return msgspec.structs.replace(self, **changes)
