@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from tests.arm_rig import ArmCheck, why_unavailable
 from tests.support import BUILD, ROOT, missing
+from tools.rigs.system import MissingToolError
 
 # Set at import, before any kernel loads; subprocesses inherit them.
 os.environ.setdefault("EDGE_TRACKER_CACHE", str(BUILD / "cache"))
@@ -20,6 +21,17 @@ settings.load_profile("seeded")
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
     items.sort(key=_needs_arm)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    try:
+        return (yield)
+    except MissingToolError as error:
+        missing(str(error))
+
+
+pytest_runtest_setup = pytest_runtest_call  # A fixture may lack a tool too.
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -10,10 +10,10 @@ from datetime import datetime
 import pytest
 
 from edge_tracker.simulator import load_scene
-from tests.broker import Broker, Subscriber
 from tests.camera_rig import rig_command
-from tests.serial_port import SerialPeer
 from tests.support import wait_until
+from tools.rigs.broker import Broker, Subscriber
+from tools.rigs.serial_port import SerialPeer
 
 SCENE_TEXT = """
 frame_count = 90

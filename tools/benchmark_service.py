@@ -151,7 +151,7 @@ def report(what: str, figure: str, passed: bool | None = None) -> bool:
 
 
 def measure_pace(overrides: dict[str, Any], broker: Any, peer: Any, frames: int) -> list[bool]:
-    from tests.broker import Subscriber
+    from tools.rigs.broker import Subscriber
 
     with Subscriber(broker, "unit/track") as heard:
         outcome = run_service(overrides, frames, True, lambda *_: None)
@@ -188,7 +188,7 @@ def measure_unbroken(overrides: dict[str, Any], broker: Any, peer: Any, frames: 
 
 
 def measure_memory(overrides: dict[str, Any], broker: Any, peer: Any, frames: int) -> list[bool]:
-    from tests.broker import Subscriber
+    from tools.rigs.broker import Subscriber
 
     sizes_mib = []
 
@@ -222,8 +222,8 @@ def measure_memory(overrides: dict[str, Any], broker: Any, peer: Any, frames: in
 def main(seconds: int, memory_frames: int, method: str | None) -> None:
     """Exits 1 if a limit is missed."""
     # Not at the top, which the service's process imports too.
-    from tests.broker import Broker
-    from tests.serial_port import SerialPeer
+    from tools.rigs.broker import Broker
+    from tools.rigs.serial_port import SerialPeer
 
     passed = []
     runs = (measure_pace, seconds * FRAME_RATE), (measure_unbroken, UNBROKEN_FRAMES), (measure_memory, memory_frames)

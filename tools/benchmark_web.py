@@ -23,8 +23,8 @@ from edge_tracker.runtime.live_loop import LiveLoop
 from edge_tracker.sources.scene import SceneSource
 from edge_tracker.sources.source import EndOfSource, Source
 from edge_tracker.tracker import warm_up
-from tests.support import COMMAND, free_port, wait_until
-from tests.web_client import WebClient
+from tools.rigs.system import COMMAND, free_port, wait_until
+from tools.rigs.web_client import WebClient
 
 FRAME_RATE = 60
 SCENE = f"""

@@ -8,11 +8,11 @@ from edge_tracker.cli.checks.finding import Outcome, Patient
 from edge_tracker.config import load_settings
 from edge_tracker.sources.camera import BUSY, CameraFault
 from edge_tracker.sources.stream import StreamCamera
-from tests.broker import Broker
 from tests.camera_rig import run_in_rig
-from tests.serial_port import SerialPeer
 from tests.sources.footage import PASSWORD, StreamServer
 from tests.support import free_port, run_command
+from tools.rigs.broker import Broker
+from tools.rigs.serial_port import SerialPeer
 
 
 def check(name, is_service=False, **settings):

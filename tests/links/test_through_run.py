@@ -12,9 +12,9 @@ import pytest
 from edge_tracker.commands import MOST_COMMANDS_A_SECOND, MOST_TARGETS
 from edge_tracker.config.mqtt import PASSWORD_VARIABLE
 from edge_tracker.simulator import load_scene
-from tests.broker import Broker, Subscriber
-from tests.serial_port import SerialPeer, framed
 from tests.support import COMMAND, run_command, wait_until
+from tools.rigs.broker import Broker, Subscriber
+from tools.rigs.serial_port import SerialPeer, framed
 
 STILL_BALL = "frame_count = 100000\n[[things]]\nx = 320\ny = 240\nwidth = 40\n"
 BOX = [300, 220, 40, 40]

@@ -7,8 +7,8 @@ from edge_tracker.config.serial import SerialSettings
 from edge_tracker.links.serial import SerialLink, lines
 from edge_tracker.track import Record, State
 from tests.links.scripted_loop import ScriptedLoop
-from tests.serial_port import SerialPeer, framed
 from tests.support import wait_until
+from tools.rigs.serial_port import SerialPeer, framed
 
 LARGEST = Record(2**32 - 1, 0, 65535, State.TRACKING, -32767, -32767, 32767, 32767, 1.0)
 SAMPLES = {

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.broker import Broker, Subscriber
+from tools.rigs.broker import Broker, Subscriber
 
 
 @pytest.fixture

@@ -10,10 +10,10 @@ from edge_tracker.config.mqtt import MqttSettings
 from edge_tracker.links.mqtt import MqttLink
 from edge_tracker.links.mqtt.home_assistant import discovery_message
 from edge_tracker.track import State
-from tests.broker import Subscriber
 from tests.links.scripted_loop import ScriptedLoop
 from tests.runtime.scripts import BY_COLOUR, Until, frames, play
 from tests.support import wait_until
+from tools.rigs.broker import Subscriber
 
 VISIBLE = json.loads(discovery_message(MqttSettings(), "unit")[1])["cmps"]["visible"]
 

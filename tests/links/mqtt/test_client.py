@@ -4,9 +4,9 @@ import pytest
 
 from edge_tracker.config.mqtt import PASSWORD_VARIABLE, MqttSettings
 from edge_tracker.links.mqtt import MqttLink, check_broker, client
-from tests.broker import Broker, Subscriber
 from tests.links.scripted_loop import ScriptedLoop
 from tests.support import wait_until
+from tools.rigs.broker import Broker, Subscriber
 
 LOGIN = "pi", "s3cret/@:# é"
 

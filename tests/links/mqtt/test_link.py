@@ -10,9 +10,9 @@ from edge_tracker.errors import LinkError
 from edge_tracker.links import duplex
 from edge_tracker.links.mqtt import MqttLink, identity
 from edge_tracker.track import State
-from tests.broker import Broker, Subscriber
 from tests.links.scripted_loop import ScriptedLoop
 from tests.support import wait_until
+from tools.rigs.broker import Broker, Subscriber
 
 
 def loop_on(broker, prefix="unit", **options):

@@ -8,7 +8,7 @@ from edge_tracker.commands import Command, Delete, Forget, Learn, Load, Reply, S
 from edge_tracker.errors import CommandError
 from edge_tracker.links.serial.command_reader import CommandReader
 from edge_tracker.links.serial.lines import reply_lines
-from tests.serial_port import framed
+from tools.rigs.serial_port import framed
 
 COMMANDS = {
     "select,10,20,40.5,30": Select((10, 20, 40.5, 30)),

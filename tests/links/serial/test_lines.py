@@ -7,7 +7,7 @@ from edge_tracker.commands import MOST_TARGETS, Command, Event, Reply
 from edge_tracker.frame import LARGEST_SIDE
 from edge_tracker.links.serial import lines
 from edge_tracker.track import Record, State
-from tests.serial_port import body_of
+from tools.rigs.serial_port import body_of
 
 HUGE = st.integers(0, 2**70)
 PIXELS = st.floats(-1e12, 1e12)

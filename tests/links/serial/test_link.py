@@ -13,8 +13,8 @@ from edge_tracker.errors import LinkError
 from edge_tracker.links import duplex
 from edge_tracker.links.serial import SerialLink, check_port
 from tests.links.scripted_loop import FRAME, ScriptedLoop
-from tests.serial_port import SerialPeer
 from tests.support import wait_until
+from tools.rigs.serial_port import SerialPeer
 
 FAST = 4_000_000
 

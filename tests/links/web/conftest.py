@@ -10,8 +10,8 @@ from edge_tracker.config.web import WebSettings
 from edge_tracker.links.web import ready_link
 from tests.browser import chromium
 from tests.support import COMMAND, free_port, wait_until
-from tests.web_client import WebClient
 from tests.web_page import DEVICES, METHOD, WebPage
+from tools.rigs.web_client import WebClient
 
 FIRST_COMPILE_S = 400
 

@@ -18,8 +18,8 @@ from edge_tracker.links.web import WebLink, ready_link
 from edge_tracker.links.web.server import MOST_CONNECTIONS
 from edge_tracker.links.web.viewers import MOST_VIEWERS
 from tests.support import wait_until
-from tests.web_client import WebClient
 from tests.web_loop import SCENE, Loop
+from tools.rigs.web_client import WebClient
 
 STATUS = json.dumps({"command": "status"})
 

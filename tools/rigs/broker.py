@@ -13,7 +13,7 @@ from typing import NamedTuple
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
-from tests.support import free_port, require_tool, wait_until
+from tools.rigs.system import free_port, require_tool, wait_until
 
 
 class Broker:

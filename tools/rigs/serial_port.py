@@ -8,7 +8,7 @@ import time
 import tty
 from typing import NamedTuple
 
-from tests.support import wait_until
+from tools.rigs.system import wait_until
 
 STATES = ["idle", "tracking", "coasting", "lost", "no_signal"]
 
