@@ -22,6 +22,8 @@ from edge_tracker.config.targets import TargetSettings
 from edge_tracker.config.tracker import TrackerSettings, tracker_settings, tracker_types
 from edge_tracker.config.video import VideoSettings
 from edge_tracker.config.web import WebSettings
+from edge_tracker.config.world import WorldSettings
+from edge_tracker.config.zones import Outline, checked_zones
 from edge_tracker.errors import SettingError
 
 LARGEST_FILE_BYTES = 64 * 1024
@@ -37,6 +39,8 @@ class Settings(Section, frozen=True):
     mqtt: MqttSettings = field(default_factory=MqttSettings)
     web: WebSettings = field(default_factory=WebSettings)
     record: RecordSettings = field(default_factory=RecordSettings)
+    world: WorldSettings = field(default_factory=WorldSettings)
+    zones: dict[str, Outline] = field(default_factory=dict)
 
 
 def load_settings(
@@ -75,11 +79,14 @@ def setting_types() -> dict[str, Any]:
     return {
         f"{table}.{key}": annotation
         for table, section in field_types(Settings).items()
+        if table != "zones"
         for key, annotation in (tracker_types() if table == "tracker" else field_types(section)).items()
     }
 
 
 def _section(table: str, values: dict[str, Any]) -> Any:
+    if table == "zones":
+        return checked_zones(values)
     make = tracker_settings if table == "tracker" else field_types(Settings)[table]
     try:
         return make(**values)
@@ -120,6 +127,8 @@ def _annotation(name: str) -> Any:
     known = setting_types()
     if name in known:
         return known[name]
+    if name.startswith("zones."):
+        return Outline
     table, _, key = name.rpartition(".")
     same_key = [other for other in known if other.endswith(f".{key}")]
     same_table = [other for other in known if other.startswith(f"{table or key}.")]
