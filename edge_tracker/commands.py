@@ -1,16 +1,22 @@
 """The commands that every link accepts, with their replies and the events that go the other way."""
 
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import msgspec
 
 from edge_tracker.errors import CommandError
+from edge_tracker.frame import Frame
 
 LARGEST_COMMAND_BYTES = 1024
 MOST_COMMANDS_A_SECOND = 50
 MOST_TARGETS = 16
 
 TargetId = Annotated[int, msgspec.Meta(ge=1)]
+
+logger = logging.getLogger(__name__)
 
 
 class _Command(msgspec.Struct, tag_field="command", tag=str.lower, forbid_unknown_fields=True, frozen=True):
@@ -90,6 +96,34 @@ class Event(msgspec.Struct, omit_defaults=True, frozen=True):
     frame: int
     time: float
     id: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """A command that waits for its one reply."""
+
+    command: Command
+    reply_to: Callable[[Reply], None]
+    seen_in: Frame | None = None
+
+    def accept(self, **fields: Any) -> None:
+        self._reply(Reply(ok=True, command=self.command.word, **fields))
+
+    def refuse(self, reason: object) -> None:
+        self._reply(Reply(ok=False, command=self.command.word, error=str(reason)))
+
+    def _reply(self, reply: Reply) -> None:
+        try:
+            self.reply_to(reply)
+        except Exception as error:  # a link's fault must not stop tracking
+            logger.error("the reply to %s could not be sent: %s", self.command.word, error)
+
+
+Handlers = Mapping[type, Callable[[Request], None]]
+"""Who answers each kind of command. A handler runs between frames on the loop's thread, and must not block.
+
+It accepts or refuses the request, then or later. If it raises an `EdgeTrackerError`, the request is refused for it.
+"""
 
 
 def parse_command(text: bytes | str) -> Command:

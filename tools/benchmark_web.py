@@ -14,6 +14,8 @@ import click
 import cv2
 from tqdm import tqdm
 
+from edge_tracker.acquisition.first_boxes import FirstBoxes
+from edge_tracker.config import Settings
 from edge_tracker.config.tracker import tracker_settings
 from edge_tracker.config.web import WebSettings
 from edge_tracker.frame import Frame
@@ -62,8 +64,8 @@ def without_viewers(scene_path: Path) -> dict[str, bool]:
     warm_up(tracker_settings())
 
     def frame_time_ms(links: list[Link]) -> float:
-        loop = LiveLoop(Rendered(frames), tracker_settings(), links)
-        loop.first_boxes = [scene.box(0)]
+        source = Rendered(frames)
+        loop = LiveLoop(source, Settings(), links, [FirstBoxes(source, [scene.box(0)])])
         loop.start()
         if links:
             wait_until(WebClient(ready_link(settings)).is_up)

@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING, Protocol
 
 import msgspec
 
-from edge_tracker.commands import Command, Event, Reply
+from edge_tracker.commands import Command, Event, Handlers, Reply
 from edge_tracker.frame import Frame
 from edge_tracker.sources.source import Source
+from edge_tracker.stages.stage import Stages
 from edge_tracker.track import Record
 
 if TYPE_CHECKING:
+    from edge_tracker.stages.stage import Stages
     from edge_tracker.storage.change import Change
-    from edge_tracker.tracker import Tracker
+from edge_tracker.tracker import Tracker
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +48,7 @@ class Step(msgspec.Struct):
     captured_ns: int = 0
     """When the frame was captured (or, from an unpaced source, read), on `time.monotonic_ns()`."""
     changes: Sequence["Change"] = ()
-    """The commands that changed the targets just before this frame."""
+    """How the targets changed just before this frame."""
     after_gap: bool = False
     """The frame does not follow the last one, so the targets were searched for."""
 
@@ -57,6 +59,10 @@ class Service(Protocol):
     @property
     def source(self) -> Source:
         """For its facts only: the loop alone reads frames."""
+
+    @property
+    def stages(self) -> Stages:
+        """Any thread may ask for the columns. All else is for the loop's thread."""
 
     @property
     def stopping(self) -> bool:
@@ -93,6 +99,10 @@ class Link(ABC):
 
     def preview(self, frame: Frame) -> None:  # noqa: B027
         """Called again and again in place of `publish` while a file waits on its first frame for a target."""
+
+    def handlers(self) -> Handlers:
+        """Give the commands that this link answers, whichever link they arrive on."""
+        return {}
 
     @abstractmethod
     def health(self) -> Health:

@@ -12,7 +12,7 @@ from edge_tracker.config.log import STANDARD_OUTPUT, LogSettings
 from edge_tracker.errors import LinkError
 from edge_tracker.links.link import PATIENCE_S, Health, Link, Service, Step
 from edge_tracker.links.log_files import FEWEST_FILES, LogFiles, LogStream
-from edge_tracker.links.log_format import CsvLines, JsonLines, LineFormat, log_columns
+from edge_tracker.links.log_format import CsvLines, JsonLines, LineFormat
 from edge_tracker.storage.files import is_disk_full
 from edge_tracker.track import Record
 
@@ -45,6 +45,7 @@ class LogLink(Link):
 
     def start(self, service: Service) -> None:
         self._source = source = service.source
+        self._stages = service.stages
         self._limit = LIVE_BACKLOG if source.live else UNPACED_BACKLOG
         try:
             self._output = self._choose_output()
@@ -154,7 +155,7 @@ class LogLink(Link):
     def _oldest_lines(self) -> tuple[bytes, int]:
         if self._format is None:  # not sooner: a source knows its field of view once it has given a frame
             is_csv = str(self._settings.path).lower().endswith(".csv")
-            self._format = (CsvLines if is_csv else JsonLines)(log_columns(self._source))
+            self._format = (CsvLines if is_csv else JsonLines)(self._stages.columns())
             self._output.header = self._format.header
         lines: list[bytes] = []
         size = 0

@@ -6,20 +6,9 @@ from typing import Protocol
 
 import msgspec
 
-from edge_tracker.sources.source import Source
 from edge_tracker.track import Record
 
 LOG_VERSION = 1
-
-_LIVE_COLUMNS = ("utc", "latency_ms")
-_ANGLE_COLUMNS = ("pan_deg", "tilt_deg")
-
-
-def log_columns(source: Source) -> list[str]:
-    # A camera that is not there yet does not know its field of view.
-    has_angles = source.endless or source.field_of_view_deg is not None
-    left_out = (() if source.live else _LIVE_COLUMNS) + (() if has_angles else _ANGLE_COLUMNS)
-    return [name for name in Record._fields if name not in left_out]
 
 
 def _picker(columns: Sequence[str]) -> Callable[[Record], tuple[object, ...]]:

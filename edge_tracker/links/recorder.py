@@ -8,23 +8,26 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from edge_tracker import __version__
+from edge_tracker.commands import Handlers, Request, SaveRecording
 from edge_tracker.config.record import RecordSettings
 from edge_tracker.config.secrets import hide_passwords
 from edge_tracker.config.tracker import TrackerSettings
 from edge_tracker.errors import CommandError, LinkError
-from edge_tracker.links.background import in_background
 from edge_tracker.links.link import PATIENCE_S, Health, Link, Service, Step
 from edge_tracker.links.recorder_ring import Ring, Segment, total_bytes
+from edge_tracker.storage.background import in_background
 from edge_tracker.storage.files import replaced_atomically
 from edge_tracker.storage.frozen_target import state_checksum
 from edge_tracker.storage.recording import Heading, RecordedStep, write_recording
 from edge_tracker.storage.recording_folder import REQUESTED, QuotaFull, make_room, next_path
+from edge_tracker.track import Record
 
 if TYPE_CHECKING:
     from edge_tracker.tracker import Tracker
@@ -39,11 +42,10 @@ class RecorderLink(Link):
         self._settings = settings
         self._tracker_settings = tracker_settings
         self._folder = Path(str(settings.folder)).expanduser()
-        self._ring = Ring(settings.seconds, int(settings.memory_mb * 1e6))
         self._first_time_ns: int | None = None
         self._saving: Future[Path] | None = None
         self._being_saved: deque[Segment] = deque()
-        self._requested: Future[Path] | None = None
+        self._requested: list[Request] = []
         self._unsaved_loss: int | None = None
         """The number of the segment that holds it."""
         self._saved_before = 0
@@ -54,6 +56,7 @@ class RecorderLink(Link):
 
     def start(self, service: Service) -> None:
         self._service, self._source = service, service.source
+        self._ring = Ring(self._settings.seconds, int(self._settings.memory_mb * 1e6), service.stages)
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -61,12 +64,13 @@ class RecorderLink(Link):
         if not os.access(self._folder, os.W_OK):
             raise LinkError(f"cannot write recordings to {self._folder}: Permission denied")
 
-    def request(self) -> Future[Path]:
-        """Save after the next step. Called on the loop's thread."""
+    def handlers(self) -> Handlers:
+        return {SaveRecording: self._save_after_next_step}
+
+    def _save_after_next_step(self, request: Request) -> None:
         if self._first_time_ns is None:
             raise CommandError("there is no frame to record yet")
-        self._requested = self._requested or Future()
-        return self._requested
+        self._requested.append(request)
 
     def publish(self, step: Step) -> None:
         frame, self._trackers = step.frame, step.trackers
@@ -112,10 +116,10 @@ class RecorderLink(Link):
 
         segments = deque(segment for segment in self._ring.segments if segment.steps)
         frames = sum(step.frame is not None for segment in segments for step in segment.steps)
-        requested, self._requested = self._requested, None
+        requested, self._requested = self._requested, []
         if not frames:
-            if requested:
-                requested.set_exception(CommandError("the recorder holds no frame"))
+            for request in requested:
+                request.refuse("the recorder holds no frame")
             return None
         heading = Heading(
             made_by=f"edge-tracker {__version__} on {platform.machine()}",
@@ -126,14 +130,16 @@ class RecorderLink(Link):
             first_time_ns=self._first_time_ns or 0,
             settings=self._tracker_settings,
             targets=segments[0].targets,
+            stages=segments[0].stages,
+            fields=Record._fields,
             steps=sum(len(segment.steps) for segment in segments),
             frames=frames,
             fingerprint=fingerprint(self._tracker_settings.method),
         )
         self._being_saved = segments
         self._saving = in_background(lambda: self._write(heading, sync))
-        if requested:
-            self._saving.add_done_callback(lambda saved: _pass_on(saved, requested))
+        for request in requested:
+            self._saving.add_done_callback(partial(_answer, request))
         return self._saving
 
     def _write(self, heading: Heading, sync: bool) -> Path:
@@ -177,8 +183,8 @@ class RecorderLink(Link):
             raise LinkError(f"a recording could not be saved to {self._folder} in time") from None
 
 
-def _pass_on(done: Future[Path], waiting: Future[Path]) -> None:
-    if error := done.exception():
-        waiting.set_exception(error)
+def _answer(request: Request, saved: Future[Path]) -> None:
+    if error := saved.exception():
+        request.refuse(error)
     else:
-        waiting.set_result(done.result())
+        request.accept(details={"path": str(saved.result())})

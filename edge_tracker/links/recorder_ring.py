@@ -1,10 +1,12 @@
-"""The recorder's memory: the last steps, in segments that each begin with the trackers' state."""
+"""The recorder's memory: the last steps, in segments that each begin with the state of the trackers and stages."""
 
 from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from edge_tracker.stages.stage import Stages
+from edge_tracker.storage.change import Restore
 from edge_tracker.storage.frozen_target import FrozenTarget, freeze_all
 from edge_tracker.storage.recording import RecordedStep
 
@@ -22,6 +24,7 @@ class Segment:
 
     number: int
     targets: dict[int, FrozenTarget]
+    stages: dict[str, Any]
     start_s: float
     size_bytes: int = 0
     steps: list[RecordedStep] = field(default_factory=list)
@@ -29,11 +32,12 @@ class Segment:
 
 
 class Ring:
-    def __init__(self, seconds: float, memory_bytes: int) -> None:
+    def __init__(self, seconds: float, memory_bytes: int, stages: Stages) -> None:
+        self._stages = stages
         self._seconds = seconds
         self._memory_bytes = memory_bytes
         self._newest_frame_s = 0.0
-        self.segments = deque([Segment(0, {}, 0.0)])
+        self.segments = deque([Segment(0, {}, stages.snapshot(), 0.0)])
 
     def add(self, step: RecordedStep, trackers: Mapping[int, "Tracker"], being_saved: Iterable[Segment]) -> None:
         """`trackers` are in their state after the step. Segments that are being saved count against the memory."""
@@ -51,13 +55,18 @@ class Ring:
     def cut(self, trackers: Mapping[int, "Tracker"]) -> None:
         """Begin a new segment. The earlier ones no longer change, so another thread may read them."""
         if self.segments[-1].steps:
-            targets = self.segments[-1].targets_after = freeze_all(trackers)
-            size = sum(target.size_bytes for target in targets.values()) * 4 // 3  # stored as base64
-            self.segments.append(Segment(self.segments[-1].number + 1, targets, self._newest_frame_s, size))
+            following = self._next_segment(trackers)
+            self.segments[-1].targets_after = following.targets
+            self.segments.append(following)
 
     def restart(self, trackers: Mapping[int, "Tracker"]) -> None:
         """After a step that could not be kept, which no recording may span."""
-        self.segments = deque([Segment(self.segments[-1].number + 1, freeze_all(trackers), self._newest_frame_s)])
+        self.segments = deque([self._next_segment(trackers)])
+
+    def _next_segment(self, trackers: Mapping[int, "Tracker"]) -> Segment:
+        targets = freeze_all(trackers)
+        size = sum(target.size_bytes for target in targets.values()) * 4 // 3  # They are stored as base64.
+        return Segment(self.segments[-1].number + 1, targets, self._stages.snapshot(), self._newest_frame_s, size)
 
     def _forget_oldest(self, reserve: int, being_saved: set[Segment]) -> None:
         """Leave room for the new segment, and for one more that fills while a recording is on its way to the disk."""
@@ -77,5 +86,5 @@ def _size_bytes(step: RecordedStep) -> int:
     size = RECORD_BYTES * (len(step.records) + len(step.changes)) + (step.frame.planes.pixels.size if step.frame else 0)
     for change in step.changes:
         size += change.seen_in.planes.pixels.size if change.seen_in else 0
-        size += change.loaded.size_bytes * 4 // 3 if change.loaded else 0
+        size += change.target.size_bytes * 4 // 3 if isinstance(change, Restore) else 0
     return size

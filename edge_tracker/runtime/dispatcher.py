@@ -6,24 +6,24 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from edge_tracker.commands import Delete, Forget, Learn, Load, Save, SaveRecording, Select, Status
+from edge_tracker.acquisition.choosing import chosen_target
+from edge_tracker.acquisition.targets import Targets
+from edge_tracker.commands import Delete, Forget, Handlers, Learn, Load, Request, Save, SaveRecording, Select, Status
 from edge_tracker.errors import CommandError, EdgeTrackerError, StorageError
 from edge_tracker.frame import Frame
-from edge_tracker.links.background import in_background
 from edge_tracker.links.link import PATIENCE_S
-from edge_tracker.links.recorder import RecorderLink
-from edge_tracker.runtime.inbox import Inbox, Request
-from edge_tracker.runtime.targets import Targets
-from edge_tracker.storage.change import Change
+from edge_tracker.runtime.inbox import Inbox
+from edge_tracker.storage.background import in_background
+from edge_tracker.storage.change import Remove, Restore
 from edge_tracker.storage.frozen_target import FrozenTarget
 from edge_tracker.storage.saved_targets import TargetLibrary
-from edge_tracker.track import Box
 
 MOST_COMMANDS_A_FRAME = 8
 LIVE_DISK_WAIT_S = 0.001
+WHY_UNANSWERED: dict[type, str] = {SaveRecording: "the recorder is off: start with --record DIR"}
+"""The refusal of each command that needs a link or an acquirer which this run lacks."""
 
 logger = logging.getLogger(__name__)
 
@@ -41,18 +41,17 @@ class Dispatcher:
         self,
         targets: Targets,
         library: TargetLibrary,
-        recorder: RecorderLink | None,
+        handlers: Handlers,
         describe_run: Callable[[], dict[str, Any]],
         live: bool,
     ) -> None:
         self.inbox = Inbox()
         self._targets = targets
         self._library = library
-        self._recorder = recorder
+        self._handlers = handlers
         self._describe_run = describe_run
         self._disk_wait_s = LIVE_DISK_WAIT_S if live else PATIENCE_S
         self._disk_work: _DiskWork | None = None
-        self._changes: list[Change] = []
 
     def serve(self, frame: Frame | None) -> None:
         """Commands wait behind one that needs the disk, while frames go on."""
@@ -71,21 +70,6 @@ class Dispatcher:
             if self._disk_work and not self._finish_disk_work(self._disk_work):
                 return
 
-    def apply(self, change: Change, frame: Frame | None) -> Box | None:
-        box = self._targets.apply(change, frame)
-        self._changes.append(change)
-        if box:
-            verdict = self._targets.trackers[change.new_id].verdict
-            logger.info("target %d at %s is %s", change.new_id, ",".join(f"{side:g}" for side in box), verdict)
-        return box
-
-    def changes_before(self, frame: Frame | None) -> list[Change]:
-        """Serve what waits, and give all the changes since the last step."""
-        if self.inbox.waiting or self._disk_work:
-            self.serve(frame)
-        changes, self._changes = self._changes, []
-        return changes
-
     def close(self) -> None:
         if self._disk_work:
             self._disk_work.request.refuse("the run has ended")
@@ -94,9 +78,11 @@ class Dispatcher:
     def _carry_out(self, request: Request, frame: Frame | None) -> None:
         match command := request.command:
             case Select() | Learn():
-                self._choose(request, command, frame)
+                change = chosen_target(command, self._targets.next_id, frame, request.seen_in)
+                box = self._targets.apply(change, frame)
+                request.accept(id=change.id, box=box and tuple(box), verdict=self._verdict(change.id))
             case Forget():
-                self.apply(Change(command), frame)
+                self._targets.apply(Remove(command.id), frame)
                 request.accept(id=command.id)
             case Save():
                 self._save(request, command)
@@ -110,18 +96,13 @@ class Dispatcher:
                     self._library.names,
                     lambda names: request.accept(details={**self._describe_run(), "saved": names}),
                 )
-            case SaveRecording():
-                if self._recorder is None:
-                    raise CommandError("the recorder is off: start with --record DIR")
-                self._recorder.request().add_done_callback(lambda saved: _report_recording(request, saved))
+            case _ if type(command) in self._handlers:
+                self._handlers[type(command)](request)
+            case _:
+                raise CommandError(WHY_UNANSWERED[type(command)])
 
-    def _choose(self, request: Request, command: Select | Learn, frame: Frame | None) -> None:
-        seen_in = request.seen_in
-        if seen_in and frame and seen_in.index == frame.index:
-            seen_in = None
-        target_id = self._targets.next_id
-        box = self.apply(Change(command, target_id, seen_in), frame)
-        request.accept(id=target_id, box=box and tuple(box), verdict=str(self._targets.trackers[target_id].verdict))
+    def _verdict(self, target_id: int) -> str:
+        return str(self._targets.trackers[target_id].verdict)
 
     def _save(self, request: Request, command: Save) -> None:
         target_id = self._targets.find(command.id)
@@ -133,11 +114,11 @@ class Dispatcher:
         def adopt(target: FrozenTarget) -> None:
             target_id = self._targets.next_id
             try:
-                self.apply(Change(command, target_id, loaded=target), None)
+                self._targets.apply(Restore(target_id, target, not command.add), None)
             except StorageError as error:
                 raise CommandError(f"cannot load {command.name!r}: {error}") from None
             logger.info("target %d is the saved %r", target_id, command.name)
-            request.accept(id=target_id, verdict=str(self._targets.trackers[target_id].verdict))
+            request.accept(id=target_id, verdict=self._verdict(target_id))
 
         self._use_disk(request, lambda: self._library.load(command.name), adopt)
 
@@ -156,10 +137,3 @@ class Dispatcher:
         except (EdgeTrackerError, OSError) as error:
             work.request.refuse(error)
         return True
-
-
-def _report_recording(request: Request, saved: Future[Path]) -> None:
-    if error := saved.exception():
-        request.refuse(error)
-    else:
-        request.accept(details={"path": str(saved.result())})

@@ -1,39 +1,13 @@
 """The one queue of commands, with its limits."""
 
-import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
 
-from edge_tracker.commands import MOST_COMMANDS_A_SECOND, Command, Reply
-from edge_tracker.frame import Frame
+from edge_tracker.commands import MOST_COMMANDS_A_SECOND, Request
 
 MOST_WAITING = 64
 MOST_WAITING_FRAMES = 4
-
-logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True, slots=True)
-class Request:
-    command: Command
-    reply_to: Callable[[Reply], None]
-    seen_in: Frame | None = None
-
-    def accept(self, **fields: Any) -> None:
-        self._reply(Reply(ok=True, command=self.command.word, **fields))
-
-    def refuse(self, reason: object) -> None:
-        self._reply(Reply(ok=False, command=self.command.word, error=str(reason)))
-
-    def _reply(self, reply: Reply) -> None:
-        try:
-            self.reply_to(reply)
-        except Exception as error:  # a link's fault must not stop tracking
-            logger.error("the reply to %s could not be sent: %s", self.command.word, error)
 
 
 class Inbox:

@@ -8,24 +8,19 @@ from typing import Any
 import msgspec
 
 from edge_tracker import __version__
-from edge_tracker.commands import Command, Reply, Select
+from edge_tracker.acquisition.acquirer import Acquirer
+from edge_tracker.commands import Command, Reply, Request
+from edge_tracker.config import Settings
 from edge_tracker.config.folders import state_folder
-from edge_tracker.config.tracker import TrackerSettings
-from edge_tracker.errors import SourceError, StorageError
+from edge_tracker.errors import SourceError
 from edge_tracker.frame import Frame
 from edge_tracker.links.link import Link
 from edge_tracker.links.log_format import LOG_VERSION
-from edge_tracker.links.recorder import RecorderLink
 from edge_tracker.runtime.dispatcher import Dispatcher
-from edge_tracker.runtime.inbox import Request
 from edge_tracker.runtime.loop import Loop
-from edge_tracker.runtime.memory import RECALL
 from edge_tracker.runtime.systemd import Notifier
 from edge_tracker.sources.source import Source
-from edge_tracker.storage.change import Change
-from edge_tracker.storage.frozen_target import FrozenTarget
 from edge_tracker.storage.saved_targets import TargetLibrary
-from edge_tracker.track import Box
 
 POLL_S = 0.1
 NO_SIGNAL_AFTER_S = 1.25
@@ -36,17 +31,23 @@ logger = logging.getLogger(__name__)
 
 
 class LiveLoop(Loop):
-    def __init__(self, source: Source, settings: TrackerSettings, links: Sequence[Link], watched: bool = False) -> None:
+    def __init__(
+        self,
+        source: Source,
+        settings: Settings,
+        links: Sequence[Link],
+        acquirers: Sequence[Acquirer],
+        watched: bool = False,
+    ) -> None:
         """`watched` means that a person looks on: a file then waits for a target, and plays at its own rate."""
-        super().__init__(source, settings, links)
-        recorder = next((link for link in links if isinstance(link, RecorderLink)), None)
+        super().__init__(source, settings, links, acquirers)
+        self.targets.announce = True
+        parts: list[Link | Acquirer] = [*links, *acquirers]
+        handlers = {kind: handler for part in parts for kind, handler in part.handlers().items()}
         library = TargetLibrary(state_folder())
-        self.dispatcher = Dispatcher(self.targets, library, recorder, self._describe_run, source.live)
+        self.dispatcher = Dispatcher(self.targets, library, handlers, self._describe_run, source.live)
         self.notifier = Notifier()
         self._watched = watched and not source.endless
-        self.first_boxes: Sequence[Box] = ()
-        self.starts_from_truth = False
-        """The first target is the first true box, in whichever frame that is."""
         self._size: tuple[int, int] | None = None
         self._last_frame = (0, 0.0)
         """Its number, and its time in the records."""
@@ -54,13 +55,14 @@ class LiveLoop(Loop):
         self._silence_reported_at: float | None = None
         self._played_until = 0.0
 
-    def look_for(self, remembered: dict[int, FrozenTarget]) -> None:
-        for target_id, target in remembered.items():
-            try:
-                self.dispatcher.apply(Change(RECALL, target_id, loaded=target), None)
-                logger.info("looking for target %d of the last run", target_id)
-            except StorageError as error:
-                logger.warning("target %d of the last run is not looked for: %s", target_id, error)
+    def acquire(self, frame: Frame | None) -> None:
+        for acquirer in self.acquirers:
+            acquirer.apply_changes(frame, self.targets)
+
+    @property
+    def expects_target(self) -> bool:
+        """There is a target, or there will be one without a command."""
+        return bool(self.targets.trackers) or any(acquirer.finds_targets for acquirer in self.acquirers)
 
     def start(self) -> None:
         super().start()
@@ -78,7 +80,7 @@ class LiveLoop(Loop):
         self.notifier.alive()
         frame = self.source.read(POLL_S)
         if frame is None:
-            self._endure_silence()
+            self._handle_no_signal()
             return
         after_gap = self._silence_reported_at is not None and self.source.endless
         if frame.planes[1:3] != self._size:
@@ -91,20 +93,9 @@ class LiveLoop(Loop):
         self._last_frame = frame.index, self._records[0].time
         self._heard_at, self._silence_reported_at = time.monotonic(), None
 
-    def _change_targets(self, frame: Frame | None) -> Sequence[Change]:
-        if frame and (self.first_boxes or self.starts_from_truth):
-            self._choose_first_targets(frame)
-        changes = self.dispatcher.changes_before(frame)
-        if changes:
-            # This also keeps boxes that still wait for their frame from overruling a command.
-            self.first_boxes, self.starts_from_truth = (), False
-        return changes
-
-    def _choose_first_targets(self, frame: Frame) -> None:
-        truth = self.source.truth or ()
-        true_box = truth[frame.index] if self.starts_from_truth and frame.index < len(truth) else None
-        for box in [true_box] if true_box else self.first_boxes:
-            self.dispatcher.apply(Change(Select(box, add=True), self.targets.next_id), frame)
+    def _change_targets(self, frame: Frame | None) -> None:
+        self.acquire(frame)
+        self.dispatcher.serve(frame)
 
     def _accept_size(self, frame: Frame) -> bool:
         """Whether it has changed, which only that of a camera or stream may."""
@@ -117,7 +108,7 @@ class LiveLoop(Loop):
         logger.warning("%s", change)
         return True
 
-    def _endure_silence(self) -> None:
+    def _handle_no_signal(self) -> None:
         now = time.monotonic()
         if self._heard_at is None:
             self._heard_at = now - POLL_S
@@ -134,7 +125,7 @@ class LiveLoop(Loop):
         self._report_no_signal(index, round(time_s + silent_s - POLL_S, 3) if self._size else 0.0)
 
     def _wait_for_viewer(self, frame: Frame) -> None:
-        if not self.meter.frames and not (self.first_boxes or self.starts_from_truth or self.targets.trackers):
+        if not self.meter.frames and not self.expects_target:
             logger.info("waiting on the first frame for a target: choose one on the page")
             while not self.targets.trackers and not self.stopping:
                 self.notifier.alive()

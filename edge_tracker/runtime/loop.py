@@ -4,32 +4,36 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 
+from edge_tracker.acquisition.acquirer import Acquirer
+from edge_tracker.acquisition.targets import Targets
 from edge_tracker.commands import Command, Reply
-from edge_tracker.config.tracker import TrackerSettings
+from edge_tracker.config import Settings
 from edge_tracker.frame import Frame
-from edge_tracker.links.link import Link, Statistics, Step
+from edge_tracker.links.link import Health, Link, Statistics, Step
 from edge_tracker.runtime.meter import Meter
 from edge_tracker.runtime.outputs import Outputs
-from edge_tracker.runtime.records import TIME_STEPS, EventFinder, frame_records, no_signal_records
-from edge_tracker.runtime.targets import Targets
+from edge_tracker.runtime.records import TIME_STEPS, frame_records, no_signal_records
 from edge_tracker.sources.source import EndOfSource, Source
-from edge_tracker.storage.change import Change
-from edge_tracker.track import Record
+from edge_tracker.stages.chain import make_stages
+from edge_tracker.track import Record, Track
 
 
 class Loop(ABC):
     """A `Service`. A subclass says only where frames and commands come from: the world, or a recording."""
 
-    def __init__(self, source: Source, settings: TrackerSettings, links: Sequence[Link]) -> None:
+    def __init__(
+        self, source: Source, settings: Settings, links: Sequence[Link], acquirers: Sequence[Acquirer] = ()
+    ) -> None:
         self.source = source
-        self.targets = Targets(settings)
+        self.targets = Targets(settings.tracker)
+        self.acquirers = acquirers
+        self.stages = make_stages(source, settings)
         self.outputs = Outputs(links, source.live)
         self.meter = Meter()
         self.stopping = False
         self.source_ended = False
         self._records: Sequence[Record] = ()
         self._first_time_ns: int | None = None
-        self._events = EventFinder()
 
     def start(self) -> None:
         self.outputs.start(self)
@@ -44,40 +48,48 @@ class Loop(ABC):
 
     def close(self, timeout_s: float) -> list[str]:
         """Close the links and the source, and say what went wrong."""
-        return self.outputs.close(timeout_s, also=[self.source.close])
+        return self.outputs.close(timeout_s, self.acquirers, self.source.close)
 
     def submit(self, command: Command, reply_to: Callable[[Reply], None], seen_in: Frame | None = None) -> None:
         reply_to(Reply(ok=False, command=command.word, error="this run takes no commands"))
 
     def statistics(self) -> Statistics:
-        return self.meter.statistics(self.outputs.health())
+        acquirers = {one.name: Health(not one.problem, 0, one.problem) for one in self.acquirers if one.name}
+        return self.meter.statistics(self.outputs.health() | acquirers)
 
     @abstractmethod
     def _advance(self) -> None:
         """Wait for what comes next, and hand it to `_track` or `_report_no_signal`."""
 
     @abstractmethod
-    def _change_targets(self, frame: Frame | None) -> Sequence[Change]:
-        """Carry out the commands that precede this frame."""
+    def _change_targets(self, frame: Frame | None) -> None:
+        """Apply the changes that precede this frame."""
 
     def _track(self, frame: Frame, after_gap: bool) -> None:
         source = self.source
         captured_ns = frame.time_ns + source.clock_offset_ns if source.live else time.monotonic_ns()
         if after_gap:
             self.targets.resume()
-        changes = self._change_targets(frame)
+        self._change_targets(frame)
         tracks = self.targets.update(frame)
         time_s = self._seconds(frame.time_ns)
-        records = frame_records(frame, time_s, tracks, source.field_of_view_deg, captured_ns if source.live else None)
+        records = frame_records(frame, time_s, tracks, captured_ns if source.live else None)
         self.meter.count(records)
-        events = self._events.events(records)
-        self._publish(Step(frame, records, events, self.targets.trackers, captured_ns, changes, after_gap))
+        self._finish_step(frame, tracks, records, captured_ns, after_gap)
 
     def _report_no_signal(self, last_index: int, time_s: float) -> None:
-        changes = self._change_targets(None)
+        self._change_targets(None)
         records = no_signal_records(last_index, time_s, self.targets.trackers)
-        events = self._events.events(records)
-        self._publish(Step(None, records, events, self.targets.trackers, time.monotonic_ns(), changes))
+        self._finish_step(None, {}, records, time.monotonic_ns(), False)
+
+    def _finish_step(
+        self, frame: Frame | None, tracks: dict[int, Track], records: list[Record], captured_ns: int, after_gap: bool
+    ) -> None:
+        events = self.stages.apply(frame, tracks, records)
+        changes = self.targets.take_changes()
+        self._publish(Step(frame, records, events, self.targets.trackers, captured_ns, changes, after_gap))
+        for acquirer in self.acquirers:
+            acquirer.observe(frame, tracks, self.targets)
 
     def _publish(self, step: Step) -> None:
         self._records = step.records

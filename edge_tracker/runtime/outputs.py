@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from functools import partial
 
+from edge_tracker.acquisition.acquirer import Acquirer
 from edge_tracker.errors import LinkError
 from edge_tracker.frame import Frame
-from edge_tracker.links.background import in_background
 from edge_tracker.links.link import Health, Link, Service, Step
 from edge_tracker.links.log import ReaderLeft
+from edge_tracker.storage.background import in_background
 
 CLOSING_GRACE_S = 0.15
 
@@ -53,13 +54,14 @@ class Outputs:
             for link in self._started
         }
 
-    def close(self, timeout_s: float, also: Sequence[Callable[[], None]] = ()) -> list[str]:
-        """Close every link at once, and say what went wrong. `also` are other things that may hang as they close."""
+    def close(self, timeout_s: float, acquirers: Sequence[Acquirer], close_source: Callable[[], None]) -> list[str]:
+        """Close everything at once, because any part may hang as it closes, and say what went wrong."""
         deadline = time.monotonic() + timeout_s
-        closing = {link.name: in_background(partial(link.close, deadline)) for link in self._started}
-        wait([*closing.values(), *map(in_background, also)], timeout_s + CLOSING_GRACE_S)
-        late = [f"the {name} output did not close in time" for name, future in closing.items() if not future.done()]
-        return late + [str(error) for future in closing.values() if future.done() and (error := future.exception())]
+        parts: list[Link | Acquirer] = [*self._started, *acquirers]
+        closing = {in_background(partial(part.close, deadline)): part.name for part in parts}
+        wait([*closing, in_background(close_source)], timeout_s + CLOSING_GRACE_S)
+        late = [f"the {name} output did not close in time" for future, name in closing.items() if not future.done()]
+        return late + [str(error) for future in closing if future.done() and (error := future.exception())]
 
     def _note_fault(self, link: Link, error: Exception) -> None:
         if link.name not in self._faults:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from edge_tracker.commands import Forget, Load, Select
+import msgspec
+
 from edge_tracker.config import Settings
 from edge_tracker.engines.migration import VERSION_1_FINGERPRINTS
 from edge_tracker.engines.storing import fingerprint
@@ -17,12 +18,11 @@ from edge_tracker.runtime.loop import Loop
 from edge_tracker.runtime.signals import die_on_interrupt
 from edge_tracker.runtime.wiring import make_links
 from edge_tracker.sources.recording import RecordingSource, tracked_box
-from edge_tracker.storage.change import Change
+from edge_tracker.stages.stage import CLOCK_COLUMNS
+from edge_tracker.storage.change import Add, Remove, Restore
 from edge_tracker.storage.frozen_target import freeze_all, state_checksum
 from edge_tracker.track import Record
 from edge_tracker.tracker import warm_up
-
-_CLOCK_FIELDS = ("utc", "latency_ms")
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +30,8 @@ logger = logging.getLogger(__name__)
 @dataclass(slots=True)
 class Comparison:
     made_by: str
+    fields: Sequence[str]
+    """The record fields that are compared."""
     another_core: bool = False
     steps: int = 0
     records: int = 0
@@ -45,7 +47,7 @@ class Comparison:
         self.steps += 1
         self.records += len(recorded)
         hidden = None if same_state else "the records agree, but the tracker's inner state does not"
-        if difference := _difference(recorded, replayed) or hidden:
+        if difference := _difference(recorded, replayed, self.fields) or hidden:
             self.different_steps += 1
             self.first_difference = self.first_difference or f"frame {recorded[0].frame}: {difference}"
 
@@ -68,14 +70,19 @@ class ReplayLoop(Loop):
     source: RecordingSource
 
     def __init__(self, source: RecordingSource, settings: Settings, links: Sequence[Link]) -> None:
-        super().__init__(source, settings.tracker, links)
+        super().__init__(source, settings, links)
         recording = source.recording
         method = recording.settings.method
         self._another_core = (recording.fingerprint or VERSION_1_FINGERPRINTS.get(method)) != fingerprint(method)
-        self.comparison = Comparison(recording.made_by, self._another_core)
+        fields = [name for name in Record._fields if name in recording.fields and name not in CLOCK_COLUMNS]
+        self.comparison = Comparison(recording.made_by, fields, self._another_core)
         self._first_time_ns = recording.first_time_ns
         self._same_tracker = settings.tracker == recording.settings and not self._another_core
         self._checks_state = self._same_tracker and settings.tracker.arithmetic == "integer"
+        try:
+            self.stages.restore(recording.stages)
+        except msgspec.ValidationError as error:
+            raise self._damaged(error) from None
         # Another core's state serves only until the recording has a box to learn from.
         self._to_learn_afresh = set(recording.targets if self._another_core else ())
         for target_id, target in recording.targets.items():
@@ -94,27 +101,25 @@ class ReplayLoop(Loop):
         except FrameError as error:
             raise self._damaged(error) from None
 
-    def _change_targets(self, frame: Frame | None) -> Sequence[Change]:
+    def _change_targets(self, frame: Frame | None) -> None:
         for change in self.source.step.changes:
-            command = change.command
-            if isinstance(command, Forget) and command.id:
-                self._to_learn_afresh.discard(command.id)
-            elif isinstance(command, Forget) or not command.add:
+            if change.id is None or getattr(change, "replaces_all", False):
                 self._to_learn_afresh.clear()
-            if self._another_core and change.new_id and (change.seen_in or not isinstance(command, Select)):
-                self._to_learn_afresh.add(change.new_id)
+            if isinstance(change, Remove):
+                self._to_learn_afresh.discard(change.id)
+            elif self._another_core and (change.seen_in or not isinstance(change, Add)):
+                self._to_learn_afresh.add(change.id)
             try:
                 self.targets.apply(change, frame)
             except (BoxError, CommandError, StorageError) as error:
-                if isinstance(command, Load) and not command.add:
+                if isinstance(change, Restore) and change.replaces_all:
                     self.targets.trackers.clear()
-                self._learn_afresh(change.new_id, error)
+                self._learn_afresh(None if isinstance(change, Remove) else change.id, error)
         for record in self.source.step.records:
             if record.id and record.id in self._to_learn_afresh and (box := tracked_box(record)):
                 with suppress(BoxError, CommandError):
-                    self.targets.apply(Change(Select(box, add=True), record.id), frame)
+                    self.targets.apply(Add(record.id, box), frame)
                     self._to_learn_afresh.remove(record.id)
-        return self.source.step.changes
 
     def _publish(self, step: Step) -> None:
         recorded = self.source.step
@@ -124,7 +129,7 @@ class ReplayLoop(Loop):
         self.comparison.complete = self.comparison.steps == self.source.recording.steps
         super()._publish(step)
 
-    def _learn_afresh(self, target_id: int, reason: Exception) -> None:
+    def _learn_afresh(self, target_id: int | None, reason: Exception) -> None:
         if self._same_tracker:
             raise self._damaged(reason)
         if target_id:
@@ -144,12 +149,12 @@ def replay_recording(source: RecordingSource, settings: Settings) -> Comparison:
     return loop.comparison
 
 
-def _difference(recorded: Sequence[Record], replayed: Sequence[Record]) -> str | None:
+def _difference(recorded: Sequence[Record], replayed: Sequence[Record], fields: Sequence[str]) -> str | None:
     ids_then, ids_now = ([record.id for record in records if record.id] for records in (recorded, replayed))
     if ids_then != ids_now:
         return f"the targets were {ids_then}, and are now {ids_now}"
     for then, now in zip(recorded, replayed, strict=False):
-        for name, value_then, value_now in zip(Record._fields, then, now, strict=True):
-            if value_then != value_now and name not in _CLOCK_FIELDS:
+        for name in fields:
+            if (value_then := getattr(then, name)) != (value_now := getattr(now, name)):
                 return f"{name} of target {then.id} was {value_then}, and is now {value_now}"
     return None

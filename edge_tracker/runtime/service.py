@@ -3,21 +3,18 @@
 import logging
 from collections.abc import Sequence
 
+from edge_tracker.acquisition.members import make_acquirers
 from edge_tracker.config import Settings
-from edge_tracker.config.folders import state_folder
 from edge_tracker.config.log import STANDARD_OUTPUT
-from edge_tracker.config.secrets import hide_passwords
 from edge_tracker.errors import SettingError
 from edge_tracker.links.link import Link
 from edge_tracker.runtime.lifecycle import run_to_the_end
 from edge_tracker.runtime.live_loop import LiveLoop
-from edge_tracker.runtime.memory import TargetMemory
 from edge_tracker.runtime.signals import die_on_interrupt
 from edge_tracker.runtime.summary import Summary
 from edge_tracker.runtime.wiring import make_links, takes_commands
 from edge_tracker.sources.opening import open_source
 from edge_tracker.sources.source import Source
-from edge_tracker.storage.saved_targets import last_targets_path
 from edge_tracker.tracker import warm_up
 
 logger = logging.getLogger(__name__)
@@ -44,25 +41,15 @@ def run_service(
 
 
 def prepare_loop(source: Source, settings: Settings, links: Sequence[Link], fresh_targets: bool = False) -> LiveLoop:
-    boxes = settings.targets.first_boxes()
-    from_truth = not boxes and settings.targets.from_truth and any(source.truth or ())
-    memory = None
-    if source.endless if settings.targets.remember is None else settings.targets.remember:
-        path = last_targets_path(state_folder(), hide_passwords(str(settings.source.name)))
-        memory = TargetMemory(path, boxes, settings.tracker)
-    remembered = memory.recall() if memory and not fresh_targets else {}
-    if not (boxes or from_truth or remembered or takes_commands(settings)):
-        advice = "there is no target: give --box X,Y,W,H, or choose one on the page of --web PORT"
-        if not source.live:
-            raise SettingError(advice)
-        logger.warning("%s", advice)
-
-    watched = settings.web.listen is not None
-    loop = LiveLoop(source, settings.tracker, [*links, memory] if memory else links, watched)
+    acquirers = make_acquirers(source, settings, fresh_targets)
+    loop = LiveLoop(source, settings, links, acquirers, watched=settings.web.listen is not None)
+    advice = "there is no target: give --box X,Y,W,H, or choose one on the page of --web PORT"
     loop.notifier.starting()
     with die_on_interrupt():
+        loop.acquire(None)
+        if not (loop.expects_target or takes_commands(settings)):
+            if not source.live:
+                raise SettingError(advice)
+            logger.warning("%s", advice)
         warm_up(settings.tracker)
-    loop.look_for(remembered)
-    if not loop.targets.trackers:
-        loop.first_boxes, loop.starts_from_truth = boxes, from_truth
     return loop

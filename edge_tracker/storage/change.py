@@ -1,16 +1,56 @@
-"""A command that changed the targets, with all that is needed to carry it out again."""
+"""The ways in which the targets change. Recordings hold these, so a replay repeats no command and runs no detector."""
 
-from dataclasses import dataclass
+from typing import ClassVar
 
-from edge_tracker.commands import Forget, Learn, Load, Select
+import msgspec
+
+from edge_tracker.commands import TargetId
 from edge_tracker.frame import Frame
 from edge_tracker.storage.frozen_target import FrozenTarget
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
-    command: Select | Learn | Load | Forget
-    new_id: int = 0
-    """The id of the target that it makes."""
+class _Change(msgspec.Struct, tag_field="change", tag=str.lower, omit_defaults=True, frozen=True):
+    pass
+
+
+class Add(_Change, frozen=True):
+    """Learn a new target from a box."""
+
+    id: TargetId
+    box: tuple[float, float, float, float]
+    replaces_all: bool = False
+    """The other targets are removed, but only if this change succeeds."""
     seen_in: Frame | None = None
-    loaded: FrozenTarget | None = None
+    """The earlier frame that the box belongs to, which owns its pixels. None means the present frame."""
+
+    def __post_init__(self) -> None:
+        # A detector may give NumPy numbers, which a recording could not hold.
+        msgspec.structs.force_setattr(self, "box", tuple(map(float, self.box)))
+
+
+class Restore(_Change, frozen=True):
+    """Search for a target that was stored."""
+
+    id: TargetId
+    target: FrozenTarget
+    replaces_all: bool = False
+    seen_in: ClassVar[None] = None
+
+
+class Remove(_Change, frozen=True):
+    """Drop one target, or with no id, all of them."""
+
+    id: TargetId | None = None
+    seen_in: ClassVar[None] = None
+
+
+class Tap(_Change, frozen=True):
+    """Learn the object at a point. Only recordings of version 1 hold this, where they lack the box that was found."""
+
+    id: TargetId
+    at: tuple[float, float] | None
+    replaces_all: bool = False
+    seen_in: Frame | None = None
+
+
+Change = Add | Restore | Remove | Tap

@@ -5,16 +5,18 @@ import struct
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, BinaryIO, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Generic, NamedTuple, Self, TypeVar
 
 import msgspec
 import numpy as np
 from msgspec import Meta
+from msgspec.structs import replace
 
-from edge_tracker.commands import MOST_TARGETS, Forget, Learn, Load, Select, TargetId
+from edge_tracker.commands import MOST_TARGETS, TargetId
 from edge_tracker.config.tracker import TrackerSettings
 from edge_tracker.errors import StorageError
 from edge_tracker.frame import LARGEST_SIDE, SMALLEST_SIDE, Frame, Planes
+from edge_tracker.storage import recording_version_1 as version_1
 from edge_tracker.storage.change import Change
 from edge_tracker.storage.frozen_target import FrozenTarget
 from edge_tracker.track import Record
@@ -54,6 +56,10 @@ class Heading(msgspec.Struct, frozen=True):
     """Of the core that made it. Version 1 has none."""
     file_name: str | None = None
     """As it was written, which tells it from a user's copy. Version 1 has none."""
+    fields: tuple[str, ...] = version_1.RECORD_FIELDS
+    """The names of the values in each stored record. Version 1 does not list them."""
+    stages: dict[str, Any] = {}
+    """The snapshot of each stage that has one, just before the first step."""
 
     def start_trackers(self) -> dict[int, "Tracker"]:
         return {target_id: target.thaw(self.settings) for target_id, target in self.targets.items()}
@@ -102,21 +108,37 @@ class _Picture(msgspec.Struct, frozen=True):
 
 
 class _StoredChange(msgspec.Struct, frozen=True):
-    command: Select | Learn | Load | Forget
+    """A change, with its earlier frame taken out and stored as pixels."""
+
+    change: Change
+    seen_in: _Picture | None
+
+    @classmethod
+    def of(cls, change: Change) -> Self:
+        return cls(replace(change, seen_in=None) if change.seen_in else change, _Picture.of(change.seen_in))
+
+    def unpacked(self, records: Sequence[Record]) -> Change:
+        return self.change
+
+
+class _Version1Change(msgspec.Struct, frozen=True):
+    command: version_1.RecordedCommand
     new_id: Count
     seen_in: _Picture | None
     loaded: FrozenTarget | None
 
-    def __post_init__(self) -> None:
-        if isinstance(self.command, Load) != (self.loaded is not None):
-            raise StorageError("a load command and its target do not match")
+    def unpacked(self, records: Sequence[Record]) -> Change:
+        return version_1.change_for(self.command, self.new_id, self.loaded, () if self.seen_in else records)
 
 
-class _StoredStep(msgspec.Struct, frozen=True):
+StoredChange = TypeVar("StoredChange", _StoredChange, _Version1Change)
+
+
+class _StoredStep(msgspec.Struct, Generic[StoredChange], frozen=True):
     frame: _Picture | None
     after_gap: bool
-    changes: list[_StoredChange]
-    records: Annotated[list[Record], Meta(min_length=1, max_length=MOST_TARGETS)]
+    changes: list[StoredChange]
+    records: Annotated[list[list[Any]], Meta(min_length=1, max_length=MOST_TARGETS)]
     state_checksum: int | None
 
 
@@ -124,9 +146,10 @@ def write_recording(file: BinaryIO, heading: Heading, steps: Iterable[RecordedSt
     file.write(SIGNATURE + _VERSION.pack(VERSION))
     _write_block(file, heading, [])
     for step in steps:
-        changes = [_StoredChange(one.command, one.new_id, _Picture.of(one.seen_in), one.loaded) for one in step.changes]
+        changes = [_StoredChange.of(change) for change in step.changes]
         frames = [frame for frame in (step.frame, *(change.seen_in for change in step.changes)) if frame]
-        stored = _StoredStep(_Picture.of(step.frame), step.after_gap, changes, list(step.records), step.state_checksum)
+        rows = [[getattr(record, name) for name in heading.fields] for record in step.records]
+        stored = _StoredStep(_Picture.of(step.frame), step.after_gap, changes, rows, step.state_checksum)
         _write_block(file, stored, frames)
 
 
@@ -159,7 +182,7 @@ class RecordingFile:
             raise StorageError(f"cannot read the recording {path}: {error.strerror}") from None
         try:
             self._size = os.fstat(self._file.fileno()).st_size
-            self._check_signature()
+            self._version = self._read_version()
             self.heading = self._read_block(Heading)[0]
             self._first_step = self._file.tell()
             self._check_length()
@@ -169,21 +192,34 @@ class RecordingFile:
 
     def steps(self) -> Iterator[RecordedStep]:
         position = self._first_step
+        kind: Any = _StoredStep[_Version1Change] if self._version == 1 else _StoredStep[_StoredChange]
         for _ in range(self.heading.steps):
             self._file.seek(position)
-            stored, frames = self._read_block(_StoredStep)
+            stored, frames = self._read_block(kind)
             position = self._file.tell()
             frame = frames.pop(0) if stored.frame else None
-            changes = [
-                Change(change.command, change.new_id, frames.pop(0) if change.seen_in else None, change.loaded)
-                for change in stored.changes
-            ]
-            yield RecordedStep(frame, stored.after_gap, changes, stored.records, stored.state_checksum)
+            records = [self._record(row) for row in stored.records]
+            try:
+                changes = [one.unpacked(records) for one in stored.changes]
+                for place, one in enumerate(stored.changes):
+                    if one.seen_in:
+                        changes[place] = replace(changes[place], seen_in=frames.pop(0))
+            except (StorageError, TypeError) as error:  # The TypeError is from a change that takes no frame.
+                raise self._damaged(f"a change of the targets is not valid: {error}") from None
+            yield RecordedStep(frame, stored.after_gap, changes, records, stored.state_checksum)
 
     def close(self) -> None:
         self._file.close()
 
-    def _check_signature(self) -> None:
+    def _record(self, row: list[Any]) -> Record:
+        """A field that was not recorded is empty, and one that this program does not know is left out."""
+        try:
+            values = dict(zip(self.heading.fields, row, strict=True))
+            return msgspec.convert([values.get(name) for name in Record._fields], Record)
+        except (ValueError, msgspec.ValidationError) as error:
+            raise self._damaged(f"a record does not match its fields: {error}") from None
+
+    def _read_version(self) -> int:
         start = self._file.read(len(SIGNATURE))
         if not start:
             raise StorageError(f"{self.path} is empty, so it is not a recording")
@@ -192,6 +228,7 @@ class RecordingFile:
         (version,) = _VERSION.unpack(self._read(_VERSION.size))
         if not 1 <= version <= VERSION:
             raise StorageError(f"{self.path} has recording format version {version}; this program reads 1 to {VERSION}")
+        return int(version)
 
     def _check_length(self) -> None:
         for _ in range(self.heading.steps):

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import msgspec
 
+from edge_tracker.acquisition.targets import Targets
 from edge_tracker.config.secrets import hide_passwords
 from edge_tracker.config.source import SourceSettings
 from edge_tracker.config.tracker import TrackerSettings, tracker_settings
 from edge_tracker.errors import BoxError, SettingError, SourceError, StorageError
 from edge_tracker.frame import Frame
-from edge_tracker.runtime.targets import Targets
 from edge_tracker.simulator import scene_names
 from edge_tracker.sources.folders import list_clips
 from edge_tracker.sources.opening import open_source
@@ -23,6 +23,7 @@ from edge_tracker.sources.scene import LOOP_SUFFIX, PREFIX, SceneSource
 from edge_tracker.sources.source import EndOfSource, Source
 from edge_tracker.sources.stream import is_url
 from edge_tracker.sources.usb import is_video_device
+from edge_tracker.storage.change import Remove
 from edge_tracker.storage.recording import RecordedStep
 from edge_tracker.storage.recording_folder import recordings_in
 from edge_tracker.track import Box
@@ -146,7 +147,7 @@ def _recorded_moments(path: Path, target_id: int, settings: TrackerSettings) -> 
 
 def _made_in(step: RecordedStep, target_id: int, settings: TrackerSettings) -> Box | Tracker | None:
     for change in step.changes:
-        if change.new_id == target_id:
+        if change.id == target_id and not isinstance(change, Remove):
             targets = Targets(settings)
             with suppress(BoxError, StorageError):
                 box = targets.apply(change, step.frame)

@@ -8,8 +8,10 @@ from types import SimpleNamespace
 import numpy as np
 
 from edge_tracker.commands import Reply
+from edge_tracker.config import Settings
 from edge_tracker.frame import Frame
 from edge_tracker.links.link import Statistics, Step
+from edge_tracker.stages.chain import make_stages
 from edge_tracker.track import Record, State
 
 FRAME = Frame.from_image(np.zeros((480, 640), np.uint8))
@@ -19,6 +21,7 @@ class ScriptedLoop:
     def __init__(self, link, live=True, targets=1):
         self.link, self.targets = link, targets
         self.source = SimpleNamespace(live=live, endless=False, field_of_view_deg=None)
+        self.stages = make_stages(self.source, Settings())
         self.stopping = False
         self.state = State.TRACKING
         self.frames = 0

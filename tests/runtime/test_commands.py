@@ -9,12 +9,13 @@ from edge_tracker.commands import (
     Forget,
     Learn,
     Load,
+    Request,
     Save,
     SaveRecording,
     Select,
     Status,
 )
-from edge_tracker.runtime.inbox import Inbox, Request
+from edge_tracker.runtime.inbox import Inbox
 from edge_tracker.storage.saved_targets import TargetLibrary
 from tests.runtime.scripts import SCENE, box_at, frames, is_on, play, replies
 

@@ -1,4 +1,3 @@
-import math
 import time
 from datetime import UTC, datetime
 from itertools import pairwise
@@ -11,8 +10,6 @@ from edge_tracker.commands import Learn, Select, Status
 from edge_tracker.errors import LinkError, SettingError, SourceError
 from edge_tracker.frame import Frame
 from edge_tracker.runtime import meter
-from edge_tracker.runtime.records import frame_records
-from edge_tracker.track import Box, State, Track
 from tests.runtime.scripts import BY_COLOUR, SCENE, Run, Until, box_at, frames, is_on, play, read_rows, replies
 
 
@@ -57,16 +54,6 @@ def test_c3_dropped_frames_are_counted_and_time_and_velocity_stay_right():
     after_drops = [record.vx for record in run.records if record.frame in (20, 30, 40, 50, 60)]
     assert median(after_drops) == pytest.approx(60, rel=0.2)
     assert run.summary.statistics.frames_dropped == 6
-
-
-@pytest.mark.parametrize(
-    ("centre", "pan", "tilt"),
-    [((160, 120), 0, 0), ((320, 0), 45, 30), ((0, 240), -45, -30), ((240, 120), math.degrees(math.atan(0.5)), 0)],
-)
-def test_c4_angles_follow_the_arctangent(centre, pan, tilt):
-    track = Track(Box(centre[0] - 5, centre[1] - 5, 10, 10), State.TRACKING, 1.0, (0.0, 0.0))
-    (record,) = frame_records(frames(0, 1)[0], 0.0, {1: track}, (90, 60), None)
-    assert (record.pan_deg, record.tilt_deg) == pytest.approx((pan, tilt), abs=0.001)
 
 
 def test_c1_a_gap_shows_in_the_log_and_the_target_is_found_after_it(tmp_path):

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -7,6 +8,7 @@ from edge_tracker.config import load_settings
 from edge_tracker.frame import Frame
 from edge_tracker.runtime.replay import replay_recording
 from edge_tracker.sources.recording import RecordingSource
+from edge_tracker.storage.change import Add
 from edge_tracker.storage.recording import RecordingFile, write_recording
 from tests.runtime.scripts import SCENE, Until, box_at, frames, is_on, play, read_rows
 
@@ -102,3 +104,13 @@ def test_a_recording_serves_as_a_source_with_its_starting_trackers(tmp_path):
         tracks = [tracker.update(frame) for frame in source]
     assert len(tracks) == source.frame_count == 41 - index
     assert tracks[-1].box == pytest.approx(run.records[-1][4:8], abs=0.001) and is_on(run.records[-1], 40)
+
+
+def test_a_tap_replays_from_its_recorded_box_whatever_a_later_release_would_find(tmp_path, monkeypatch):
+    tap = Learn(at=SCENE.box(0, 1).centre)
+    path = record(tmp_path, [*frames(0, 3), tap, *frames(3, 6), (tap, frames(1, 2)[0]), *frames(6, 9)])
+    monkeypatch.setattr("edge_tracker.acquisition.targets.extent_at", None)
+    assert replay(path).identical
+    with RecordingSource(Path(__file__).parents[1] / "stored/0.1.0/fused") as version_1:
+        [change] = [change for _ in version_1 for change in version_1.step.changes]
+    assert isinstance(change, Add) and (change.id, change.replaces_all) == (2, False)

@@ -15,7 +15,7 @@ from edge_tracker.config.mqtt import MqttSettings
 from edge_tracker.errors import CommandError
 from edge_tracker.links.duplex import DuplexLink, best_record
 from edge_tracker.links.link import Service, Step
-from edge_tracker.links.log_format import JsonLines, log_columns
+from edge_tracker.links.log_format import JsonLines
 from edge_tracker.links.mqtt.client import BrokerClient
 from edge_tracker.links.mqtt.home_assistant import discovery_message
 from edge_tracker.links.mqtt.identity import Identity
@@ -109,7 +109,7 @@ class MqttLink(DuplexLink):
 
     def _publish_record(self, record: Record) -> None:
         # Not made sooner: a source knows its field of view once it has given a frame.
-        self._format = self._format or JsonLines(log_columns(self._service.source))
+        self._format = self._format or JsonLines(self._service.stages.columns())
         payload = self._format.message(record)
         # paho sends a message of QoS 1 again after a reconnection: right for a file, stale for a camera.
         if self._live:

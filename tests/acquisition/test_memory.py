@@ -1,7 +1,7 @@
 import pytest
 
+from edge_tracker.acquisition import memory
 from edge_tracker.commands import Forget, Select
-from edge_tracker.runtime import memory
 from tests.runtime.scripts import box_at, frames, is_on, play
 
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from edge_tracker.acquisition.tap import extent_at
 from edge_tracker.frame import Frame
-from edge_tracker.runtime.extent import extent_at
 from edge_tracker.simulator import Background, Camera, Scene, Thing
 
 

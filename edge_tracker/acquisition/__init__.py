@@ -1,0 +1,1 @@
+"""Acquisition decides which targets exist. Every way in which one comes or goes returns plain changes."""

@@ -1,0 +1,1 @@
+"""Stages add meaning to tracks, between the trackers and the links."""
