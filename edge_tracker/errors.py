@@ -15,6 +15,10 @@ class BoxError(SettingError):
     """A box cannot be tracked."""
 
 
+class BusyError(SettingError):
+    """A tracker was called while another thread was using it."""
+
+
 class FrameError(EdgeTrackerError, ValueError):
     """An image has the wrong type, shape or size."""
 

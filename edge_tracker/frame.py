@@ -1,8 +1,9 @@
 """One image, as YUV 4:2:0 or grey planes that are read in place."""
 
 import operator
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -11,10 +12,15 @@ from numpy.typing import NDArray
 from edge_tracker.errors import FrameError
 
 Pixels = NDArray[np.uint8]
+AnyArray = NDArray[Any]
+"""What callers pass. OpenCV's type hints do not say that an image is of uint8, so that is checked when it runs."""
 
 SMALLEST_SIDE = 8
 LARGEST_SIDE = 8192
 NEUTRAL_CHROMA = 128
+
+# picamera2 names the channels from the last byte of a pixel to the first.
+_PICAMERA2_BGR, _PICAMERA2_RGB, _PICAMERA2_PLANAR = ("RGB888", "XRGB8888"), ("BGR888", "XBGR8888"), ("YUV420", "YVU420")
 
 
 class Planes(NamedTuple):
@@ -33,14 +39,14 @@ class Planes(NamedTuple):
 
 @dataclass(slots=True)
 class Frame:
-    """An image with its number and capture time. Build one with `from_i420` or `from_image`."""
+    """An image with its number and capture time. Build one with `from_image`, `from_i420` or `from_picamera2`."""
 
     planes: Planes
     index: int = 0
     time_ns: int = 0
 
     @classmethod
-    def from_i420(cls, buffer: Pixels, width: int, height: int, index: int = 0, time_ns: int = 0) -> Self:
+    def from_i420(cls, buffer: AnyArray, width: int, height: int, index: int = 0, time_ns: int = 0) -> Self:
         """Wrap a `(height * 3 // 2, stride)` buffer without copying it. Chroma rows are `stride // 2` long."""
         _check_array(buffer)
         width, height = _checked_size(width, height)
@@ -57,15 +63,50 @@ class Frame:
         return cls(Planes(_flat(buffer), width, height, stride, u_start, v_start, *chroma), index, time_ns)
 
     @classmethod
-    def from_image(cls, image: Pixels, index: int = 0, time_ns: int = 0) -> Self:
-        """Wrap a grey image without copying it, or convert a BGR one."""
+    def from_image(cls, image: AnyArray, index: int = 0, time_ns: int = 0) -> Self:
+        """Wrap a grey image without copying it, or convert a BGR one. A fourth channel is ignored."""
         _check_array(image)
-        if image.ndim not in (2, 3) or image.shape[2:] not in ((), (1,), (3,)):
-            raise FrameError(f"an image must be grey (height, width) or BGR (height, width, 3), not {image.shape}")
+        if image.ndim not in (2, 3) or image.shape[2:] not in ((), (1,), (3,), (4,)):
+            raise FrameError(f"an image must be grey (height, width) or BGR (height, width, 3 or 4), not {image.shape}")
         width, height = _checked_size(image.shape[1], image.shape[0])
-        if image.shape[2:] == (3,):
+        if image.shape[2:] in ((3,), (4,)):
             return cls(_planes_from_bgr(image), index, time_ns)
         return cls(_planes_from_grey(image.reshape(height, width)), index, time_ns)
+
+    @classmethod
+    def from_picamera2(
+        cls, array: AnyArray, configuration: Mapping[str, Any], stream: str = "main", index: int = 0, time_ns: int = 0
+    ) -> Self:
+        """Wrap an array from picamera2, given `camera_configuration()` or one stream's part of it."""
+        _check_array(array)
+        try:
+            described = configuration.get(stream, configuration)
+            pixel_format, (width, height) = described["format"], described["size"]
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise FrameError(
+                f"the configuration has no {stream} stream: pass camera_configuration() of a configured Picamera2"
+            ) from None
+        if pixel_format in _PICAMERA2_PLANAR:
+            frame = cls.from_i420(array, width, height, index, time_ns)
+            if pixel_format == "YVU420":
+                frame.planes = frame.planes._replace(u_start=frame.planes.v_start, v_start=frame.planes.u_start)
+            return frame
+        if pixel_format not in _PICAMERA2_BGR + _PICAMERA2_RGB:
+            known = ", ".join(_PICAMERA2_PLANAR + _PICAMERA2_BGR + _PICAMERA2_RGB)
+            raise FrameError(f"the {stream} stream's format is {pixel_format}: configure one of {known}")
+        shape = height, width, 4 if pixel_format.startswith("X") else 3
+        if array.shape != shape:
+            raise FrameError(f"the {stream} stream's {pixel_format} arrays have the shape {shape}, not {array.shape}")
+        if pixel_format in _PICAMERA2_RGB:
+            import cv2
+
+            array = cv2.cvtColor(array, cv2.COLOR_RGB2BGR)
+        return cls.from_image(array, index, time_ns)
+
+    @staticmethod
+    def of(image: "Frame | AnyArray") -> "Frame":
+        """Give a frame as it is, and an image as a frame with no capture time."""
+        return image if isinstance(image, Frame) else Frame.from_image(image)
 
     @property
     def width(self) -> int:
@@ -121,7 +162,22 @@ def _check_array(image: object) -> None:
     if not isinstance(image, np.ndarray):
         raise FrameError(f"an image must be a NumPy array of uint8, not {type(image).__name__}")
     if image.dtype != np.uint8:
-        raise FrameError(f"an image must be a NumPy array of uint8, not of {image.dtype}")
+        raise FrameError(f"an image must be a NumPy array of uint8, not of {image.dtype}{_conversion_hint(image)}")
+
+
+def _conversion_hint(image: AnyArray) -> str:
+    """Suggest a fixed scale, since scaling each frame by its own range would make the picture flicker."""
+    if image.dtype.kind not in "biuf":
+        return ""
+    peak = float(image[np.isfinite(image)].max(initial=0))
+    if peak <= 1 and image.dtype.kind in "bf":
+        scaled = "image * 255"
+    else:
+        scaled = "image" if peak < 256 else f"image / {2 ** (int(peak).bit_length() - 8)}"
+    return (
+        f". This one's values reach {peak:g}, so pass np.clip({scaled}, 0, 255).astype(np.uint8), "
+        "with the same scale for every frame"
+    )
 
 
 def _checked_size(width: int, height: int) -> tuple[int, int]:

@@ -1,14 +1,16 @@
 """The public Tracker: it checks its input, owns the state, and reads no clock."""
 
-from collections.abc import Mapping, Sequence
+import functools
+import threading
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import compress
-from typing import Any, Self
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
 import msgspec
 import numpy as np
 
-from edge_tracker.config.tracker import DEFAULT_METHOD, TrackerSettings, tracker_settings
+from edge_tracker.config.tracker import DEFAULT_METHOD, TrackerArguments, TrackerSettings, tracker_settings
 from edge_tracker.core.target import LOST, NO_TIME
 from edge_tracker.engines.choosing import visible_box, weaknesses
 from edge_tracker.engines.crop import Crop
@@ -16,8 +18,8 @@ from edge_tracker.engines.engine import new_engine
 from edge_tracker.engines.methods import reference_module
 from edge_tracker.engines.snapshots import Snapshot
 from edge_tracker.engines.storing import load_parts, stored_parts, text_part
-from edge_tracker.errors import BoxError, FrameError, SettingError, StorageError
-from edge_tracker.frame import Frame, Pixels
+from edge_tracker.errors import BoxError, BusyError, FrameError, SettingError, StorageError
+from edge_tracker.frame import AnyArray, Frame, Pixels
 from edge_tracker.track import State, Track, Verdict, Weakness
 
 WEIGHT_IMAGE_SIDE = 160
@@ -25,23 +27,67 @@ ANY_SIZE = 0, 0
 SURE_CONFIDENCE = 0.625  # a sighting this sure gives a version 1 target its crop
 MODEL_OPTIONS = "feature", "gradient_step"  # these change what a snapshot's histograms mean
 
+Arguments = ParamSpec("Arguments")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _typed_like(
+    _: Callable[Arguments, Any],
+) -> Callable[[Callable[..., None]], Callable[Concatenate[Any, Arguments], None]]:
+    """Give a constructor another's signature, for type checkers only."""
+    return lambda constructor: constructor
+
+
+def _one_thread(function: Function) -> Function:
+    """Kernels release the GIL and check no bounds, so two threads in one tracker could crash the interpreter."""
+
+    @functools.wraps(function)
+    def guarded(self: "Tracker", *arguments: Any, **keywords: Any) -> Any:
+        if not self._in_use.acquire(False):
+            raise BusyError("another thread is using this tracker: give each thread its own, or hold a lock around it")
+        try:
+            return function(self, *arguments, **keywords)
+        finally:
+            self._in_use.release()
+
+    return cast(Function, guarded)
+
 
 class Tracker:
     """Follows one target. The options are the fields of the method's struct in `config/tracker.py`."""
 
+    @_typed_like(TrackerArguments)
     def __init__(self, method: str = DEFAULT_METHOD, **options: Any) -> None:
         self.settings = tracker_settings(method, **options)
         self.engine = new_engine(self.settings)
         self._frame_size: tuple[int, ...] | None = None  # a copy of the state's, which is slow to read; None at first
         self._crop: Crop | None = None
+        self._in_use = threading.RLock()
+
+    @_one_thread
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickles and copies go through a snapshot, since an engine's arrays are views of each other."""
+        made_anew = "settings", "engine", "_frame_size", "_crop", "_in_use"
+        return {
+            "settings": msgspec.to_builtins(self.settings),
+            "snapshot": None if self._frame_size is None else self.snapshot(),
+            "attributes": {name: value for name, value in vars(self).items() if name not in made_anew},
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Tracker.__init__(self, **state["settings"])
+        if state["snapshot"] is not None:
+            self.restore(state["snapshot"])
+        vars(self).update(state["attributes"])
 
     @classmethod
     def from_settings(cls, settings: TrackerSettings) -> Self:
         return cls(**msgspec.to_builtins(settings))
 
-    def init(self, image: Frame | Pixels, box: Sequence[float]) -> Track:
+    @_one_thread
+    def init(self, image: Frame | AnyArray, box: Sequence[float] | AnyArray) -> Track:
         """Learn the target in the box `(x, y, w, h)`, in place of any earlier one. The box is cut to the frame."""
-        frame = _as_frame(image)
+        frame = Frame.of(image)
         visible, time_ns = visible_box(box, frame), _time_of(frame)
         self.engine = new_engine(self.settings)
         target = self.engine.state.target
@@ -51,9 +97,10 @@ class Tracker:
         self._crop = Crop.take(frame, visible)
         return Track(visible, State.TRACKING, 1.0, (0.0, 0.0))
 
-    def update(self, image: Frame | Pixels) -> Track:
+    @_one_thread
+    def update(self, image: Frame | AnyArray) -> Track:
         """Find the target in the next frame."""
-        frame = _as_frame(image)
+        frame = Frame.of(image)
         time_ns = _time_of(frame)
         if frame.planes[1:3] != self._frame_size:
             self._accept_size(frame)
@@ -69,11 +116,13 @@ class Tracker:
         self._require_target()
         return Verdict(tuple(compress(Weakness, self.engine.state.target.weaknesses)))
 
+    @_one_thread
     def snapshot(self) -> Snapshot:
         """Copies of all that affects the next frame, and the crop. A name ending in _qN has N fraction bits."""
         self._require_target()
         return {"kind": self._kind(), **stored_parts(self.engine, self._crop)}
 
+    @_one_thread
     def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
         """Go on from a snapshot, with the same bits if this core made it. One that is refused changes nothing."""
         if not isinstance(snapshot, Mapping):
@@ -85,6 +134,7 @@ class Tracker:
         self._crop = load_parts(self.engine, self.settings, parts)
         self._frame_size = tuple(self.engine.state.target.frame_size.tolist())
 
+    @_one_thread
     def resume(self) -> None:
         """The next frame does not follow the last: search it, whatever its size, from where the target last was."""
         self._require_target()
@@ -94,16 +144,18 @@ class Tracker:
         target.frame_size = self._frame_size = ANY_SIZE
         self.engine.stop()
 
-    def weight_image(self, image: Frame | Pixels) -> Pixels:
+    @_one_thread
+    def weight_image(self, image: Frame | AnyArray) -> Pixels:
         """A small grey picture of the whole frame, bright where it looks like the target."""
         self._require_target()
-        frame = _as_frame(image)
+        frame = Frame.of(image)
         stride = -(-max(frame.width, frame.height) // WEIGHT_IMAGE_SIDE)
         columns, rows = (np.arange(min(stride, side) // 2, side, stride) for side in (frame.width, frame.height))
         reference = reference_module(self.settings.method)
         weights = reference.pixel_weights(self.engine.float_state(), self.engine.options, frame, columns, rows)
         return np.rint(255 * weights).astype(np.uint8)
 
+    @_one_thread
     def histograms(self) -> dict[str, np.ndarray]:
         """The model's histograms, each as shares that sum to 1."""
         self._require_target()
@@ -131,10 +183,6 @@ def warm_up(settings: TrackerSettings) -> None:
     tracker, image = Tracker.from_settings(settings), np.zeros((32, 32), np.uint8)
     tracker.init(image, (8, 8, 16, 16))
     tracker.update(image)
-
-
-def _as_frame(image: Frame | Pixels) -> Frame:
-    return image if isinstance(image, Frame) else Frame.from_image(image)
 
 
 def _time_of(frame: Frame) -> int:

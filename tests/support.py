@@ -1,6 +1,7 @@
 """Helpers that tests in every folder share."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -8,7 +9,17 @@ import pytest
 
 from tools.rigs.system import COMMAND, free_port, require_tool, wait_until
 
-__all__ = ["BUILD", "COMMAND", "ROOT", "free_port", "missing", "require_tool", "run_command", "wait_until"]
+__all__ = [
+    "BUILD",
+    "COMMAND",
+    "ROOT",
+    "free_port",
+    "missing",
+    "python_examples",
+    "require_tool",
+    "run_command",
+    "wait_until",
+]
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / ".build"
@@ -19,6 +30,10 @@ def missing(reason):
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+def python_examples():
+    return re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/python.md").read_text(), re.MULTILINE | re.DOTALL)
 
 
 def run_command(*arguments, timeout=300, **options):

@@ -171,7 +171,7 @@ def test_a_box_partly_outside_is_cut_to_the_frame(method):
     [
         (None, "NumPy array"),
         (np.zeros((240, 320), np.float32), "float32"),
-        (np.zeros((240, 320, 4), np.uint8), "grey .* or BGR"),
+        (np.zeros((240, 320, 2), np.uint8), "grey .* or BGR"),
         (np.zeros((0, 0), np.uint8), "pixels a side"),
         (np.zeros((120, 160), np.uint8), "changed from 320x240 to 160x120"),
         (Frame(FRAMES[1].planes, 1, 0.5), "time_ns"),

@@ -1,6 +1,6 @@
 """The tracking method and its options: the `[tracker]` table, and the keywords of `Tracker`."""
 
-from typing import Annotated, Any, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta
@@ -69,6 +69,16 @@ TrackerSettings = FusedSettings | HistogramSettings | ScaleSpaceSettings
 
 DEFAULT_METHOD: Method = "fused"
 METHOD_SETTINGS: dict[str, type[TrackerSettings]] = {kind().method: kind for kind in get_args(TrackerSettings)}
+
+if TYPE_CHECKING:
+
+    class TrackerArguments(HistogramSettings, ScaleSpaceSettings, frozen=True):
+        """Type checkers take `Tracker`'s signature from this. Its bases are all the methods that have options."""
+
+        method: Method = DEFAULT_METHOD
+
+else:
+    TrackerArguments = None
 
 
 def tracker_settings(method: str = DEFAULT_METHOD, **options: Any) -> TrackerSettings:

@@ -59,7 +59,7 @@ class StreamCamera(Camera):
         self._frames += 1
         stamp_ns = round(self._stream.get(cv2.CAP_PROP_POS_MSEC) * 1e6)
         has_stamp = self._has_stamps and (stamp_ns > 0 or self._frames == 1)
-        return Capture(Frame.from_image(image).planes, stamp_ns if has_stamp else None)  # type: ignore[arg-type]
+        return Capture(Frame.from_image(image).planes, stamp_ns if has_stamp else None)
 
     def close(self) -> None:
         if self._stream is not None:

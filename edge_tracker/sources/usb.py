@@ -54,7 +54,7 @@ class UsbCamera(Camera):
             raise CameraFault(f"it gives no frames: it is {BUSY}, or cannot give this size")
         self._has_given_frames = True
         stamp_ns = round(self._device.get(cv2.CAP_PROP_POS_MSEC) * 1e6)
-        return Capture(Frame.from_image(image).planes, stamp_ns if stamp_ns > 0 else None)  # type: ignore[arg-type]
+        return Capture(Frame.from_image(image).planes, stamp_ns if stamp_ns > 0 else None)
 
     def close(self) -> None:
         if self._device is not None:

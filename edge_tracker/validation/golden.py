@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from edge_tracker.config.tracker import tracker_settings
 from edge_tracker.engines.methods import MODULES
 from edge_tracker.engines.snapshots import Snapshot
 from edge_tracker.engines.storing import FOR_LATER_CORES
@@ -84,7 +85,7 @@ def golden_runs(method: str) -> Iterator[tuple[list[Track], Snapshot]]:
     for scene in SCENES:
         first, *rest = scene.frames()
         for options in variants:
-            tracker = Tracker(method, **options)
+            tracker = Tracker.from_settings(tracker_settings(method, **options))
             tracks = [tracker.init(first, scene.box(0)), *map(tracker.update, rest)]
             yield tracks, tracker.snapshot()
 

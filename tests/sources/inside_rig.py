@@ -11,13 +11,14 @@ import pytest
 
 from edge_tracker import Frame, Tracker
 from edge_tracker.config.source import SourceSettings
+from edge_tracker.simulator import Thing
 from edge_tracker.sources.camera import CameraFault
 from edge_tracker.sources.opening import open_source
 from edge_tracker.sources.picamera import PiCamera
 from tests.sources import fake_picamera2
 from tests.sources.contract import check_contract
 from tests.sources.footage import SCENE, next_frame
-from tests.support import wait_until
+from tests.support import python_examples, wait_until
 from tools.camera_rig.virtual_camera import Picamera2, Rig, libcamera, request, rig
 
 pytestmark = [
@@ -71,6 +72,17 @@ def test_padded_rows_give_the_same_track():
                 pass
             track = trackers[0].update(Frame(frame.planes, picture.index, picture.time_ns))
             assert track == trackers[1].update(picture)
+
+
+def test_the_python_pages_example_follows_a_target_in_padded_rows(capsys):
+    picture = SCENE.replace(things=[Thing(x=160, y=120)]).frame(0)
+    rig.pads_rows, rig.picture = True, lambda _: picture
+    (example,) = (code for code in python_examples() if "Picamera2" in code)
+    names = {}
+    exec(example, names)
+    assert names["track"].box.centre == pytest.approx((160, 120), abs=1)
+    assert np.array_equal(names["first"].to_bgr(), picture.to_bgr())
+    assert capsys.readouterr().out.count("tracking") == 60
 
 
 def test_a_held_frame_stays_whole_while_newer_ones_pass():

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from edge_tracker import Tracker
+from edge_tracker.config.tracker import tracker_settings
 from edge_tracker.simulator import load_scene
 
 SCENE = "return"  # 640 × 480, with a 40 px target that is lost for a while
@@ -41,7 +42,7 @@ def count_frames(methods: Iterable[str]) -> dict[str, dict[str, int]]:
     first, *rest = scene.frames()
     medians = {}
     for method in methods:
-        tracker, counts = Tracker(method), defaultdict(list)
+        tracker, counts = Tracker.from_settings(tracker_settings(method)), defaultdict(list)
         tracker.init(first, scene.box(0))
         for frame in rest:
             instructions, track = count(tracker.update, frame)
