@@ -22,8 +22,6 @@ import click
 from tqdm import tqdm
 
 from edge_tracker.config import load_settings
-from edge_tracker.config.mqtt import MqttSettings
-from edge_tracker.config.serial import SerialSettings
 from edge_tracker.frame import Frame
 from edge_tracker.simulator import load_scene
 from edge_tracker.sources.paced import PacedSource
@@ -31,10 +29,9 @@ from edge_tracker.sources.source import EndOfSource, Source
 
 FRAME_RATE = 120
 WARM_UP_FRAMES = 240
-BARE_FRAMES = 360
 UNBROKEN_FRAMES = 10_000
 FASTEST_BAUD = 4_000_000
-MOST_CPU_MS = 0.3
+MOST_CPU_MS = 0.15
 MOST_LATENCY_MS = 3.0
 MOST_GROWTH_MIB = 5.0
 FAULTS_FROM, FAULTS_TO = 0.2, 0.6
@@ -129,22 +126,6 @@ def run_service(overrides: dict[str, Any], frames: int, paced: bool, watch: Call
     return outcome
 
 
-def bare_loop_ms(url: str, port: str) -> float:
-    """The CPU a frame that no service can avoid on this machine: one sleep and one write to each link."""
-    from edge_tracker.links.mqtt.client import BrokerClient
-    from edge_tracker.links.serial.port import open_port
-
-    client = BrokerClient(MqttSettings(url), "bare")
-    client.open()
-    with open_port(SerialSettings(port)) as line:
-        began = time.thread_time()
-        for _ in range(BARE_FRAMES):
-            time.sleep(1 / FRAME_RATE)
-            os.write(line.fileno(), b"#" * 37 + b"\n")
-            client.publish_quickly(b"bare", b"#" * 170)
-        return (time.thread_time() - began) / BARE_FRAMES * 1e3
-
-
 def report(what: str, figure: str, passed: bool | None = None) -> bool:
     click.echo(f"  {what:<52}{figure:>22}  {'' if passed is None else 'ok' if passed else 'MISSED'}".rstrip())
     return passed is not False
@@ -159,14 +140,13 @@ def measure_pace(overrides: dict[str, Any], broker: Any, peer: Any, frames: int)
     delays_ms = [(message.arrived_ns - at) / 1e6 for message, at in zip(heard.messages, captured_ns, strict=True)]
     median_ms, slow_ms = statistics.median(delays_ms), statistics.quantiles(delays_ms, n=100)[-1]
     logged = len(Path(overrides["log.path"]).read_text().splitlines()) - 1
-    counts, outside_ms = (logged, len(peer.tracks()), len(heard.messages)), outcome.outside_ms
+    counts = logged, len(peer.tracks()), len(heard.messages)
     click.echo(f"{frames} frames of 640 × 480 at {FRAME_RATE} fps")
     return [
         report("frames dropped", str(outcome.frames_dropped), not outcome.frames_dropped),
         report("records in the log, on serial, at the subscriber", str(counts), set(counts) == {frames}),
         report("CPU a frame in the tracker", f"{outcome.tracker_ms:.3f} ms"),
-        report(f"CPU a frame outside it (under {MOST_CPU_MS} ms)", f"{outside_ms:.3f} ms", outside_ms < MOST_CPU_MS),
-        report("  of which a bare sleep and two writes need", f"{bare_loop_ms(broker.url(), peer.path):.3f} ms"),
+        report("CPU a frame outside it", f"{outcome.outside_ms:.3f} ms"),
         report(
             f"frame to subscriber, median (under {MOST_LATENCY_MS} ms)",
             f"{median_ms:.2f} ms",
@@ -177,12 +157,13 @@ def measure_pace(overrides: dict[str, Any], broker: Any, peer: Any, frames: int)
 
 
 def measure_unbroken(overrides: dict[str, Any], broker: Any, peer: Any, frames: int) -> list[bool]:
-    """The same work with no sleep, since on a shared host all code runs slower after one."""
+    """Measure the CPU time with no sleep between frames, because on a shared host all code runs slower after one."""
     outcome = run_service({**overrides, "serial.baud": FASTEST_BAUD}, frames, False, lambda *_: None)
+    outside_ms = outcome.outside_ms
     click.echo(f"{frames} frames with no pause between them")
     return [
         report("CPU a frame in the tracker", f"{outcome.tracker_ms:.3f} ms"),
-        report("CPU a frame outside it", f"{outcome.outside_ms:.3f} ms"),
+        report(f"CPU a frame outside it (at most {MOST_CPU_MS} ms)", f"{outside_ms:.3f} ms", outside_ms <= MOST_CPU_MS),
         report("records dropped by the outputs", str(sum(outcome.dropped_by_link.values()))),
     ]
 

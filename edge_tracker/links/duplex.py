@@ -4,20 +4,18 @@ The loop's own thread writes each record, without blocking, so a healthy link co
 The link's thread connects, reads commands, and sends what had to wait.
 """
 
-import contextlib
 import logging
-import select
-import socket
 import threading
 import time
 from abc import abstractmethod
 from collections.abc import Iterable
 
 from edge_tracker.commands import Command, Reply
-from edge_tracker.errors import CommandError, LinkError
+from edge_tracker.errors import CommandError
 from edge_tracker.frame import Frame
-from edge_tracker.links.link import PATIENCE_S, Health, Link, Service, Step
-from edge_tracker.links.outbox import Outbox
+from edge_tracker.links.link import Service, Step
+from edge_tracker.links.queues import Outbox
+from edge_tracker.links.worker import CLOSING_MARGIN_S, HURRIED_CLOSING_S, Worker
 from edge_tracker.track import Record, State
 
 log = logging.getLogger(__name__)
@@ -26,8 +24,6 @@ RETRY_S = 0.5
 LONGEST_SLEEP_S = 0.5
 FIRST_ATTEMPT_S = 0.5
 STALL_REPORTED_AFTER_S = 1.0
-CLOSING_MARGIN_S = 0.15
-STOPPING_S = 0.5
 
 _BEST_FIRST = (State.TRACKING, State.COASTING, State.LOST, State.NO_SIGNAL, State.IDLE)
 
@@ -37,22 +33,16 @@ def best_record(records: Iterable[Record]) -> Record:
     return min(records, key=lambda record: _BEST_FIRST.index(record.state))
 
 
-class DuplexLink(Link):
+class DuplexLink(Worker):
     """A subclass supplies the wire. Its hooks run under the lock and never block, unless they say otherwise."""
 
     def __init__(self) -> None:
         self._outbox = Outbox()
-        self._lock = threading.Lock()
-        self._progress = threading.Condition(self._lock)
-        self._thread = threading.Thread(target=self._keep_connected, name=self.name, daemon=True)
+        super().__init__(self._outbox)
         self._first_outcome = threading.Event()
-        self._closing = threading.Event()
-        self._deadline = 0.0
         self._connected = False
         self._write_fault: Exception | None = None
-        self._problem: str | None = None
         self._stalled_since: float | None = None
-        self._progress_at = 0.0
         self._wake_at = 0.0
 
     @abstractmethod
@@ -87,11 +77,7 @@ class DuplexLink(Link):
         return len(self._outbox.records)
 
     def start(self, service: Service) -> None:
-        self._service = service
-        self._live = service.source.live
-        self._alarm, self._alarm_button = socket.socketpair()
-        self._alarm_button.setblocking(False)
-        self._thread.start()
+        super().start(service)
         # A receiver that is there from the start should miss no record.
         self._first_outcome.wait(FIRST_ATTEMPT_S)
 
@@ -103,7 +89,7 @@ class DuplexLink(Link):
                 self._outbox.put_events(step.events)
             self._send_or_delegate(now)
             if not self._live:
-                self._wait_until_sent()
+                self._wait_while(lambda: self._outbox.records or self._outbox.events)
 
     def preview(self, frame: Frame) -> None:
         with self._lock:
@@ -112,39 +98,25 @@ class DuplexLink(Link):
             self._outbox.records.clear()
             self._send_or_delegate(time.monotonic())
 
-    def health(self) -> Health:
+    def _trouble(self) -> str | None:
         problem, stalled_since = self._problem, self._stalled_since
         if not problem and stalled_since and time.monotonic() - stalled_since > STALL_REPORTED_AFTER_S:
             problem = "the other end has stopped taking data"
         if not problem and not self._first_outcome.is_set():
             problem = "no answer from the other end yet"
-        return Health(problem is None, self._outbox.dropped, problem)
+        return problem
 
-    def close(self, deadline: float) -> None:
-        if self._thread.ident is None or self._closing.is_set():
-            return
-        self._deadline = deadline - CLOSING_MARGIN_S
-        if self._service.stopping:
-            self._deadline = min(self._deadline, time.monotonic() + STOPPING_S)
-        self._closing.set()
-        self._wake()
-        if self._connected:
-            self._thread.join(max(0.0, deadline - time.monotonic() - CLOSING_MARGIN_S / 2))
-        with self._lock:
-            undelivered = self._undelivered()
-            self._outbox.drop_all()
-        if undelivered and not self._live and not self._service.stopping:
-            raise LinkError(f"{self.name}: {undelivered} of the last messages may not have arrived: {self._cause()}")
+    def _time_to_stop(self, deadline: float) -> float:
+        latest = deadline - 2 * CLOSING_MARGIN_S
+        return min(latest, time.monotonic() + HURRIED_CLOSING_S) if self._service.stopping else latest
 
-    def _wait_until_sent(self) -> None:
-        began = time.monotonic()
-        while (self._outbox.records or self._outbox.events) and not self._service.stopping:
-            if time.monotonic() - max(began, self._progress_at) > PATIENCE_S:
-                raise LinkError(f"{self.name}: nothing could be sent for {PATIENCE_S:g} s: {self._cause()}")
-            self._progress.wait(0.1)
+    def _is_worth_waiting_for(self) -> bool:
+        return self._connected
 
-    def _cause(self) -> str:
-        return self.health().problem or "the other end is too slow"
+    def _loss(self) -> str | None:
+        if self._live or self._service.stopping or not (undelivered := self._undelivered()):
+            return None
+        return f"{self.name}: {undelivered} of the last messages may not have arrived: {self._cause()}"
 
     def _reply(self, reply: Reply) -> None:
         with self._lock:
@@ -161,10 +133,6 @@ class DuplexLink(Link):
         if delay is not None and now + delay < self._wake_at:
             self._wake_at = 0.0
             self._wake()
-
-    def _wake(self) -> None:
-        with contextlib.suppress(OSError):
-            self._alarm_button.send(b"!")
 
     def _stalled(self, now: float) -> float:
         """Note that the other end takes nothing. The longer that lasts, the later it is worth trying again."""
@@ -184,31 +152,29 @@ class DuplexLink(Link):
     def _is_ready(self) -> bool:
         return True
 
-    def _keep_connected(self) -> None:
-        with self._alarm, self._alarm_button:
-            while not self._closing.is_set():
-                try:
-                    self._serve(self._connect())
-                except Exception as fault:  # Whatever a driver or library raises, the link must come back.
-                    self._report(self._explain(self._write_fault or fault))
-                with self._lock:
-                    self._connected, self._write_fault, self._stalled_since = False, None, None
-                self._disconnect()
-                self._closing.wait(RETRY_S)
+    def _work(self) -> None:
+        while not self._closing.is_set():
+            try:
+                self._serve(self._connect())
+            except Exception as fault:  # Whatever a driver or library raises, the link must come back.
+                self._report(self._explain(self._write_fault or fault))
+            with self._lock:
+                self._connected, self._write_fault, self._stalled_since = False, None, None
+            self._disconnect()
+            self._closing.wait(RETRY_S)
 
     def _serve(self, descriptor: int) -> None:
-        self._connected, reported = True, False
-        readable: list[int | socket.socket] = []
+        self._connected, reported, readable = True, False, False
         while True:
             with self._lock:
                 if self._write_fault:
                     raise self._write_fault
-                received = self._receive(descriptor in readable)
+                received = self._receive(readable)
                 now = time.monotonic()
                 delay = self._send(now)
                 self._progress.notify_all()
                 if self._closing.is_set():
-                    out_of_time = now >= self._deadline
+                    out_of_time = now >= self._stop_at
                     if self._finish(now, out_of_time) or out_of_time:
                         return
                     received, delay = [], 0.005
@@ -222,7 +188,4 @@ class DuplexLink(Link):
                     self._reply(Reply(ok=False, error=str(command)))
                 else:
                     self._service.submit(command, self._reply)
-            watched: list[int | socket.socket] = [descriptor, self._alarm]
-            readable = select.select(watched, [], [], delay)[0]
-            if self._alarm in readable:
-                self._alarm.recv(4096)
+            readable = self._sleep(delay, descriptor)

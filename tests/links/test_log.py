@@ -6,7 +6,7 @@ import pytest
 
 from edge_tracker.commands import Forget, Select
 from edge_tracker.errors import LinkError
-from edge_tracker.links import log, log_files
+from edge_tracker.links import log, log_files, worker, writer
 from edge_tracker.storage.files import numbered_files
 from tests.runtime.scripts import BY_COLOUR, Until, box_at, frames, play, read_rows
 from tests.support import wait_until
@@ -36,7 +36,7 @@ def disk(monkeypatch):
             raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(log_files, "_write_all", write)
-    monkeypatch.setattr(log, "WRITE_EVERY_S", 0.01)
+    monkeypatch.setattr(writer, "WRITE_EVERY_S", 0.01)
     return Disk
 
 
@@ -113,7 +113,7 @@ def test_p4_a_full_disk_gives_one_error_and_logging_resumes(tmp_path, disk, capl
 
 
 def test_a_file_fails_when_its_log_cannot_be_written(tmp_path, disk, monkeypatch):
-    monkeypatch.setattr(log, "PATIENCE_S", 0.2)
+    monkeypatch.setattr(worker, "PATIENCE_S", 0.2)
     monkeypatch.setattr("edge_tracker.runtime.lifecycle.PATIENCE_S", 1.0)
     disk.full = True
     with pytest.raises(LinkError, match="the last 5 records did not reach"):

@@ -5,31 +5,33 @@ import secrets
 import socket
 import ssl
 import time
+from collections import deque
 from pathlib import Path
 from typing import Any
 
-from paho.mqtt.client import Client
-from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.client import Client, MQTTMessageInfo
+from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
 from paho.mqtt.reasoncodes import ReasonCode
 
 from edge_tracker.config.mqtt import PASSWORD_VARIABLE, MqttSettings
 from edge_tracker.errors import LinkError, SettingError
+from edge_tracker.links.mqtt.packet_limit import limit_packets
 
 KEEPALIVE_S = 10
 PING_PATIENCE_S = 0.15
 MOST_UNACKNOWLEDGED = 256
 CHECK_TIMEOUT_S = 5.0
-KEPT_PACKET_BYTES = 16384
 
 
 class BrokerClient(Client):
-    """Every use of paho's private parts is in this class. They are the same in paho 2.1 and 2.2."""
-
     def __init__(self, settings: MqttSettings, client_id: str) -> None:
         super().__init__(CallbackAPIVersion.VERSION2, client_id, reconnect_on_failure=False)
         self.address = settings.address
         self.refusal: ReasonCode | None = None
         self.on_connect = self._note_answer
+        self.on_unsubscribe = self._note_pong
+        self._pinged_at: float | None = None
+        self._unconfirmed: deque[MQTTMessageInfo] = deque()
         self.max_inflight_messages_set(0)
         username, password = self.address.username or settings.username, _password(settings)
         if password and not username:
@@ -41,10 +43,11 @@ class BrokerClient(Client):
 
     def open(self) -> int:
         """Blocks until the socket is open, and gives its descriptor. The broker's answer comes later."""
-        self.refusal = None
+        self.refusal = self._pinged_at = None
         self.connect(self.address.host, self.address.port, KEEPALIVE_S)
         connection = self.open_socket()
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        limit_packets(connection)
         return connection.fileno()
 
     def open_socket(self) -> socket.socket:
@@ -55,35 +58,39 @@ class BrokerClient(Client):
 
     def hang_up(self) -> None:
         """Close with no goodbye, so that the broker publishes the will."""
-        self._sock_close()
+        if connection := self.socket():
+            connection.close()
+
+    def send(self, topic: str, payload: bytes | str, qos: int = 0, retain: bool = False) -> None:
+        """Publish a message, and keep count of it until the broker confirms it if its QoS is 1."""
+        message = self.publish(topic, payload, qos, retain)
+        if qos:
+            # paho sends it again after a failed write, but `is_published` would raise for as long as `rc` is an error.
+            message.rc = MQTTErrorCode.MQTT_ERR_SUCCESS
+            self._unconfirmed.append(message)
 
     @property
     def unacknowledged(self) -> int:
-        """Messages of QoS 1. Counting them in `on_publish` would add that callback's cost to each one of QoS 0."""
-        return len(self._out_messages)
+        """A broker confirms messages in order. Counting in `on_publish` would slow down every message of QoS 0."""
+        while self._unconfirmed and self._unconfirmed[0].is_published():
+            self._unconfirmed.popleft()
+        return len(self._unconfirmed)
 
-    def ping(self) -> None:
-        """The broker answers only after it has read all that was sent before."""
-        if not self._ping_t:
-            self._send_pingreq()
+    def ping(self, unused_topic: str, now: float) -> None:
+        """Ask for an answer, which the broker gives only after it has read all that was sent before.
+
+        paho offers no ping. A broker must also answer a request to unsubscribe, which changes nothing and which no
+        other client sees.
+        """
+        if self._pinged_at is None:
+            self._pinged_at = now
+            self.unsubscribe(unused_topic)
 
     def is_behind(self, now: float) -> bool:
-        """Whether the socket is full, a ping is overdue, or too much is unconfirmed."""
-        if self._out_packet or len(self._out_messages) >= MOST_UNACKNOWLEDGED:
+        """Say whether the socket is full, a ping is overdue, or too many messages are unconfirmed."""
+        if self.want_write() or self.unacknowledged >= MOST_UNACKNOWLEDGED:
             return True
-        return 0 < self._ping_t < now - PING_PATIENCE_S
-
-    def publish_quickly(self, topic: bytes, payload: bytes) -> None:
-        """At QoS 0, for under 16 kB, and not while `is_behind`. `publish` takes over twice the processor time."""
-        size = 2 + len(topic) + len(payload)
-        head = b"\x30%c" % size if size < 128 else b"\x30%c%c" % (size & 127 | 128, size >> 7)
-        packet = b"%b%b%b%b" % (head, len(topic).to_bytes(2), topic, payload)
-        try:
-            sent = self._sock_send(packet)
-        except BlockingIOError:
-            sent = 0
-        if sent < len(packet):
-            self._packet_queue(0, packet[sent:], 0, 0)
+        return self._pinged_at is not None and now - self._pinged_at > PING_PATIENCE_S
 
     def explain(self, fault: Exception) -> str:
         broker = f"the broker at {self.address}"
@@ -101,10 +108,8 @@ class BrokerClient(Client):
     def _note_answer(self, _client: Client, _data: Any, _flags: Any, reason: ReasonCode, _properties: Any) -> None:
         self.refusal = reason if reason.is_failure else None
 
-    def _sock_recv(self, bufsize: int) -> bytes:
-        # paho would gather a message of up to 256 MB. Its beginning is enough to refuse it.
-        del self._in_packet["packet"][KEPT_PACKET_BYTES:]
-        return super()._sock_recv(min(bufsize, KEPT_PACKET_BYTES))
+    def _note_pong(self, *_: Any) -> None:
+        self._pinged_at = None
 
 
 def check_broker(settings: MqttSettings) -> str | None:

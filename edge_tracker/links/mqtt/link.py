@@ -43,7 +43,6 @@ class MqttLink(DuplexLink):
         self._client.on_message = self._note_message
         self._client.on_subscribe = self._note_subscription
         self._received: list[Command | CommandError] = []
-        self._track_topic = f"{self.prefix}/track".encode()
         self._next_ping_at = 0.0
         self._format: JsonLines | None = None
         self._greeted = self._discovery_due = self._said_offline = False
@@ -104,18 +103,14 @@ class MqttLink(DuplexLink):
             self._stalled_since, self._progress_at = None, now
             if now >= self._next_ping_at and self._live:
                 self._next_ping_at = now + PING_INTERVAL_S
-                client.ping()
+                client.ping(f"{self.prefix}/ping", now)
         return self._stalled(now) if client.want_write() else None
 
     def _publish_record(self, record: Record) -> None:
         # Not made sooner: a source knows its field of view once it has given a frame.
         self._format = self._format or JsonLines(self._service.stages.columns())
-        payload = self._format.message(record)
         # paho sends a message of QoS 1 again after a reconnection: right for a file, stale for a camera.
-        if self._live:
-            self._client.publish_quickly(self._track_topic, payload)
-        else:
-            self._publish("track", payload, qos=1)
+        self._publish("track", self._format.message(record), qos=0 if self._live else 1)
 
     def _state_is_due(self, now: float) -> bool:
         """Doubt is told at once and its end a little later, so that a flickering target makes few messages."""
@@ -141,7 +136,7 @@ class MqttLink(DuplexLink):
         self._sent_watching = watching
 
     def _publish(self, topic: str, payload: bytes, qos: int = 0, retain: bool = False) -> None:
-        self._client.publish(f"{self.prefix}/{topic}", payload, qos, retain)
+        self._client.send(f"{self.prefix}/{topic}", payload, qos, retain)
 
     def _receive(self, readable: bool) -> list[Command | CommandError]:
         client, now = self._client, time.monotonic()
@@ -163,7 +158,7 @@ class MqttLink(DuplexLink):
                 self._publish("hello", self._identity.client_id.encode())
                 self._hello_due = False
             if self._discovery_due:
-                client.publish(*discovery_message(self._settings, self.prefix), qos=1, retain=True)
+                client.send(*discovery_message(self._settings, self.prefix), qos=1, retain=True)
                 self._discovery_due = False
             if now >= self._stats_due:
                 self._publish_statistics(now)

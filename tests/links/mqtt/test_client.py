@@ -68,7 +68,7 @@ def test_the_check_ends_on_a_frozen_or_absent_broker(broker, monkeypatch):
 
 
 @pytest.mark.parametrize("tls", [False, True])
-def test_quick_messages_of_any_size_arrive_whole_even_through_a_full_socket(tmp_path, tls):
+def test_messages_of_any_size_arrive_whole_even_through_a_full_socket(tmp_path, tls):
     with Broker(tmp_path, tls=tls) as broker, Subscriber(broker) as heard:
         sender = client.BrokerClient(MqttSettings(broker.url(), ca_file=broker.ca_file), "sender")
         sender.open()
@@ -77,7 +77,7 @@ def test_quick_messages_of_any_size_arrive_whole_even_through_a_full_socket(tmp_
         sent, sizes = [], chain([0, 123, 124, 125], repeat(16379))
         while not sender.is_behind(0):
             sent.append(b"x" * next(sizes))
-            sender.publish_quickly("é".encode(), sent[-1])
+            sender.send("é", sent[-1])
         broker.thaw()
         wait_until(lambda: sender.loop(0.01) or len(heard.messages) == len(sent))
         assert [(message.topic, message.payload) for message in heard.messages] == [("é", data) for data in sent]

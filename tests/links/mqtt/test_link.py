@@ -7,7 +7,7 @@ import pytest
 from edge_tracker.commands import Event, Select, Status
 from edge_tracker.config.mqtt import MqttSettings
 from edge_tracker.errors import LinkError
-from edge_tracker.links import duplex
+from edge_tracker.links import worker
 from edge_tracker.links.mqtt import MqttLink, identity
 from edge_tracker.track import State
 from tests.links.scripted_loop import ScriptedLoop
@@ -193,7 +193,7 @@ def test_an_unpaced_source_sends_again_what_a_crashed_broker_never_confirmed(bro
 
 
 def test_an_unpaced_source_fails_after_the_stated_time(tmp_path, monkeypatch):
-    monkeypatch.setattr(duplex, "PATIENCE_S", 0.3)
+    monkeypatch.setattr(worker, "PATIENCE_S", 0.3)
     with loop_on(Broker(tmp_path), live=False) as loop, pytest.raises(LinkError, match=r"0\.3 s: cannot reach"):
         loop.step()
 

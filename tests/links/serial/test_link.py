@@ -10,7 +10,7 @@ import serial
 from edge_tracker.commands import Event, Forget, Reply
 from edge_tracker.config.serial import SerialSettings
 from edge_tracker.errors import LinkError
-from edge_tracker.links import duplex
+from edge_tracker.links import worker
 from edge_tracker.links.serial import SerialLink, check_port
 from tests.links.scripted_loop import FRAME, ScriptedLoop
 from tests.support import wait_until
@@ -135,10 +135,10 @@ def test_an_unpaced_source_waits_for_a_stopped_reader_and_loses_nothing(peer):
 
 
 def test_an_unpaced_source_fails_after_the_stated_time_or_stops_when_asked(peer, monkeypatch):
-    monkeypatch.setattr(duplex, "PATIENCE_S", 1.2)
+    monkeypatch.setattr(worker, "PATIENCE_S", 1.2)
     peer.reading = False
     with loop_on(peer, FAST, live=False) as loop:
-        with pytest.raises(LinkError, match=r"nothing could be sent for 1\.2 s: the other end has stopped"):
+        with pytest.raises(LinkError, match=r"gave up after 1\.2 s: the other end has stopped"):
             loop.run(100_000)
         loop.stopping = True
         loop.step()

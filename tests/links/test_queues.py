@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_tracker.commands import Event, Reply
-from edge_tracker.links.outbox import MOST_WAITING_NOTICES, Outbox
+from edge_tracker.links.queues import MOST_WAITING_NOTICES, Outbox
 from edge_tracker.track import Record, State
 
 

@@ -1,21 +1,42 @@
-"""What waits for a slow or absent receiver, in bounded memory."""
+"""The two kinds of queue in which things wait for a slow or absent receiver. The caller holds a lock."""
 
 from collections import deque
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from edge_tracker.commands import Event, Reply
 from edge_tracker.track import Record
 
 MOST_WAITING_NOTICES = 128
 
+Item = TypeVar("Item")
+
+
+class Backlog(deque[Item]):
+    """Every item in its order, up to a limit."""
+
+    limit = 1
+    dropped = 0
+
+    def is_full(self) -> bool:
+        return len(self) >= self.limit
+
+    def remove_oldest(self, count: int) -> None:
+        for _ in range(min(count, len(self))):
+            self.popleft()
+
+    def drop_all(self) -> None:
+        self.dropped += len(self)
+        self.clear()
+
 
 class Outbox:
-    """The newest record of each target, and a queue each for events and replies. The caller holds a lock."""
+    """The newest record of each target, and a queue each for events and replies."""
 
     def __init__(self) -> None:
         self.records: deque[Record] = deque()
         self.captured_ns = 0
-        """Of every waiting record, as they all come from the newest frame."""
+        """The capture time of the waiting records, which all come from the newest frame."""
         self.events: deque[Event] = deque(maxlen=MOST_WAITING_NOTICES)
         self.replies: deque[Reply] = deque(maxlen=MOST_WAITING_NOTICES)
         self.dropped = 0
