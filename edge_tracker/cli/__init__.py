@@ -15,7 +15,7 @@ from edge_tracker.config.secrets import hide_passwords
 from edge_tracker.errors import EdgeTrackerError
 
 SUBCOMMANDS = ("demo", "run", "validate", "simulate", "replay", "doctor")
-OPENCV_THREADS = ("camera", "video")
+NATIVE_THREADS = ("camera", "video")
 
 logger = logging.getLogger(__name__)
 
@@ -31,8 +31,8 @@ class _Subcommands(click.Group):
         try:
             return super().main(*args, **kwargs)
         except SystemExit as ending:
-            # A thread that comes back from OpenCV while Python shuts down makes the process abort.
-            if any(thread.name in OPENCV_THREADS for thread in threading.enumerate()):
+            # A thread that comes back from OpenCV or FFmpeg while Python shuts down makes the process abort.
+            if any(thread.name in NATIVE_THREADS for thread in threading.enumerate()):
                 if sys.stdout:
                     sys.stdout.flush()
                 os._exit(ending.code if isinstance(ending.code, int) else 1)

@@ -1,13 +1,17 @@
 """Where frames come from: the `[source]` table."""
 
+import math
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from edge_tracker.config.section import Section
+from edge_tracker.errors import SettingError
 from edge_tracker.frame import LARGEST_SIDE
 
 DEFAULT_FRAME_RATE = 30.0
+# One a day, however it is rounded, to a million a second.
+SLOWEST_FRAME_RATE, FASTEST_FRAME_RATE = 1e-5, 1e6
 
 Flip = Literal["none", "horizontal", "vertical", "both"]
 Side = Annotated[int, Meta(ge=64, le=LARGEST_SIDE)]
@@ -21,7 +25,7 @@ class SourceSettings(Section, frozen=True):
     name: str | None = None
     realtime: bool = False
     """Pace a file or scene like a camera."""
-    frame_rate: Annotated[float, Meta(ge=0.1, le=1000)] | None = None
+    frame_rate: Annotated[float, Meta(ge=SLOWEST_FRAME_RATE, le=FASTEST_FRAME_RATE)] | None = None
     """Asked of a camera; given to a folder of images; replaces a video's own."""
     size: tuple[Side, Side] | None = None
     """Asked of a camera. The Pi camera's default is 640 wide, in the sensor's own shape."""
@@ -29,6 +33,9 @@ class SourceSettings(Section, frozen=True):
     """`both` is for a camera that is mounted upside down."""
     field_of_view_deg: Angle | AnglePair | None = None
     """The lens's angle across, or across and down."""
+
+    levels: tuple[float, float] | None = None
+    """The values that become black and white in images of more than 8 bits."""
 
     # The Pi camera only.
     camera: Annotated[int, Meta(ge=0)] = 0
@@ -40,3 +47,9 @@ class SourceSettings(Section, frozen=True):
     analogue_gain: Gain | None = None
     colour_gains: tuple[Gain, Gain] | None = None
     """Red and blue."""
+    focus: Literal["auto"] | Annotated[float, Meta(gt=0)] = "auto"
+    """Continuous, or fixed at this distance in metres."""
+
+    def __post_init__(self) -> None:
+        if self.levels is not None and not -math.inf < self.levels[0] < self.levels[1] < math.inf:
+            raise SettingError(f"source.levels must be [black, white], with black the lower, not {list(self.levels)}")

@@ -10,15 +10,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import av
 import cv2
+import numpy as np
 
-from edge_tracker.config.video import CODECS, VideoSettings
+from edge_tracker.config.video import VideoSettings
 from edge_tracker.errors import LinkError
 from edge_tracker.frame import Frame
 from edge_tracker.links.link import PATIENCE_S, Health, Link, Service, Step
 from edge_tracker.links.video_drawing import annotated
 from edge_tracker.storage.files import create_unused
 from edge_tracker.track import Record
+from edge_tracker.video_writer import VideoWriter
 
 WAITING_BYTES = 8 << 20
 RESERVED_BYTES = 16 << 20
@@ -34,8 +37,7 @@ class VideoLink(Link):
         self._path = Path(str(settings.path)).expanduser()
         self._waiting: queue.Queue[tuple[Frame, Sequence[Record]] | None] = queue.Queue()
         self._room: threading.Semaphore | None = None
-        self._writer: cv2.VideoWriter | None = None
-        self._size = (0, 0)
+        self._writer: VideoWriter | None = None
         self._dropped = 0
         self._unwritten = 0
         self._problem: str | None = None
@@ -89,7 +91,7 @@ class VideoLink(Link):
             try:
                 self._write(frame, records)
                 self._problem = None
-            except (LinkError, OSError, cv2.error) as error:
+            except (LinkError, OSError, av.FFmpegError) as error:
                 self._unwritten += 1
                 if self._problem is None:
                     self._problem = f"cannot write the video {self._path}: {error}"
@@ -101,7 +103,10 @@ class VideoLink(Link):
                 assert self._room
                 self._room.release()
         if self._writer:
-            self._writer.release()
+            try:
+                self._writer.close()
+            except (OSError, av.FFmpegError) as error:
+                self._problem = f"cannot finish the video {self._path}: {error}"
         else:
             self._path.unlink(missing_ok=True)
 
@@ -111,18 +116,6 @@ class VideoLink(Link):
         image = annotated(frame, records)
         # The codecs need even sides.
         even = cv2.copyMakeBorder(image, 0, frame.height % 2, 0, frame.width % 2, cv2.BORDER_REPLICATE)
-        size = even.shape[1], even.shape[0]
         if self._writer is None:
-            self._writer, self._size = self._open(size), size
-        # OpenCV 4 gives None whatever happens; OpenCV 5 gives False for a frame that was not written.
-        if self._writer.write(even if size == self._size else cv2.resize(even, self._size)) is False:
-            raise LinkError("the encoder could not write a frame")
-
-    def _open(self, size: tuple[int, int]) -> cv2.VideoWriter:
-        codec = CODECS[self._path.suffix.lower()]
-        # An absolute path, so that FFmpeg cannot take the name for a URL.
-        path, rate = str(self._path.absolute()), round(self._source.frame_rate, 2)
-        writer = cv2.VideoWriter(path, cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*codec), rate, size)
-        if not writer.isOpened():
-            raise LinkError(f"OpenCV cannot encode {size[0]}x{size[1]} at {rate:g} fps as {codec}")
-        return writer
+            self._writer = VideoWriter(self._path, even.shape[1], even.shape[0], self._source.frame_rate)
+        self._writer.write(np.asarray(even, np.uint8))

@@ -3,8 +3,10 @@
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 
+import av
 import cv2
 from tqdm import tqdm
 
@@ -12,6 +14,7 @@ from edge_tracker.errors import StorageError
 from edge_tracker.frame import Frame
 from edge_tracker.simulator.loading import load_scene, scene_path
 from edge_tracker.simulator.scene import Scene
+from edge_tracker.video_writer import VideoWriter
 
 VIDEO, IMAGES, TRUTH, DETAILS, SCENE = "video.mp4", "img", "groundtruth.txt", "truth.csv", "scene.toml"
 
@@ -38,7 +41,7 @@ def write_clip(name_or_path: str, folder: Path, as_images: bool = False) -> int:
                 shutil.copyfile(original, draft / SCENE)
             for part in list(draft.iterdir()):
                 part.rename(folder / part.name)
-    except OSError as error:
+    except (OSError, av.FFmpegError) as error:
         raise StorageError(f"cannot write a clip to {folder}: {error.strerror or error}") from None
     return scene.frames_kept
 
@@ -63,15 +66,6 @@ def _write_images(frames: Iterable[Frame], folder: Path) -> None:
 
 
 def _write_video(frames: Iterable[Frame], path: Path, scene: Scene) -> None:
-    codec, size = cv2.VideoWriter.fourcc(*"mp4v"), (scene.width, scene.height)
-    writer = cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, codec, scene.frame_rate, size)
-    if not writer.isOpened():
-        raise OSError(f"OpenCV cannot encode {size[0]}x{size[1]} at {scene.frame_rate:g} fps; try --images")
-    try:
+    with closing(VideoWriter(path, scene.width, scene.height, scene.frame_rate)) as writer:
         for frame in frames:
             writer.write(frame.to_bgr())
-    finally:
-        writer.release()
-    # The writer does not report a full disk.
-    if cv2.VideoCapture(str(path), cv2.CAP_FFMPEG).get(cv2.CAP_PROP_FRAME_COUNT) != scene.frames_kept:
-        raise OSError("the video was not written whole; is the disk full?")

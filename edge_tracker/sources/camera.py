@@ -1,5 +1,6 @@
 """The seam between a live source and its hardware."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,6 +8,10 @@ from typing import NamedTuple
 from edge_tracker.frame import Planes
 
 BUSY = "busy in another program"
+
+
+def is_url(name: str) -> bool:
+    return bool(re.match(r"[a-z][a-z0-9+]+://", name, re.IGNORECASE))
 
 
 class CameraFault(Exception):
@@ -20,6 +25,8 @@ class Capture(NamedTuple):
     period_ns: int | None = None
     """If the camera states it."""
     release: Callable[[], None] = lambda: None
+    arrival_ns: int | None = None
+    """Where the stamp is only an estimate: when the frame came in, from which its age then counts."""
 
 
 class Camera(ABC):
@@ -27,6 +34,8 @@ class Camera(ABC):
 
     name: str
     field_of_view_deg: tuple[float, float] | None = None
+    starting_periods = 3
+    """How many frame periods may pass before the first frame."""
 
     @abstractmethod
     def open(self) -> None: ...

@@ -6,20 +6,32 @@ from collections.abc import Collection
 from pathlib import Path
 
 from edge_tracker.errors import SourceError
+from edge_tracker.sources.image_order import in_order_of_value
 from edge_tracker.sources.images import IMAGE_SUFFIXES, ImageSource
 from edge_tracker.sources.source import Source
-from edge_tracker.sources.video import VIDEO_SUFFIXES, VideoSource
 from edge_tracker.storage.ground_truth import read_ground_truth
 
 log = logging.getLogger(__name__)
 
+VIDEO_SUFFIXES = {
+    *(".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ts", ".webm", ".wmv"),
+    *(".264", ".h264", ".h265", ".hevc", ".mjpeg", ".mjpg"),
+}
 _IMAGE_SUBFOLDERS = ("img", "color")
 # Images and rows. This one sequence is annotated from its frame 300, and nothing in its folder says so.
 _OTB_DAVID = (770, 471)
 _TRUTH_NAME = re.compile(r"ground_?truth(_rect)?(\.\d+)?\.(txt|csv)", re.IGNORECASE)
 
 
-def open_folder(folder: Path, frame_rate: float | None = None) -> Source:
+def open_file(path: Path, frame_rate: float | None = None, levels: tuple[float, float] | None = None) -> Source:
+    if path.suffix.lower() in IMAGE_SUFFIXES:
+        return ImageSource([path], frame_rate, levels)
+    from edge_tracker.sources.video import VideoSource
+
+    return VideoSource(path, frame_rate)
+
+
+def open_folder(folder: Path, frame_rate: float | None = None, levels: tuple[float, float] | None = None) -> Source:
     files = _frame_files(folder)
     if not files:
         held = "holds clips, not frames: name one of them" if _clips_within(folder) else "holds no images and no video"
@@ -31,7 +43,7 @@ def open_folder(folder: Path, frame_rate: float | None = None) -> Source:
     truth = read_ground_truth(truth_file) if truth_file else None
     if truth and (len(files), len(truth)) == _OTB_DAVID and folder.resolve().name.lower() == "david":
         files = files[-len(truth) :]
-    source = VideoSource(files[0], frame_rate) if is_video else ImageSource(files, frame_rate)
+    source = open_file(files[0], frame_rate) if is_video else ImageSource(in_order_of_value(files), frame_rate, levels)
     source.name, source.truth = str(folder), truth
     if truth and source.frame_count and len(truth) != source.frame_count:
         log.warning(

@@ -1,38 +1,47 @@
-"""A series of image files."""
+"""A series of images, in files of their own or in TIFF stacks."""
 
-from collections.abc import Sequence
+import bisect
+import itertools
+import logging
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from edge_tracker.config.source import DEFAULT_FRAME_RATE
 from edge_tracker.errors import FrameError, SourceError
 from edge_tracker.frame import Frame, Pixels
-from edge_tracker.sources.opencv import silence_opencv
+from edge_tracker.sources.image_files import page_count, pages
 from edge_tracker.sources.source import EndOfSource, Source
 
-IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
+log = logging.getLogger(__name__)
 
-# On a cut file, libpng prints a complaint of its own, and an older OpenCV gives half a JPEG in silence.
-_END_MARKS = {b"\x89PNG": b"IEND", b"\xff\xd8": b"\xff\xd9"}
+IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
+_LEVEL_SAMPLES = 16
 
 
 class ImageSource(Source):
-    def __init__(self, paths: Sequence[Path], frame_rate: float | None = None) -> None:
-        silence_opencv()
-        self.name = str(paths[0].parent)
+    def __init__(
+        self, paths: Sequence[Path], frame_rate: float | None = None, levels: tuple[float, float] | None = None
+    ) -> None:
+        self.name = str(paths[0].parent if len(paths) > 1 else paths[0])
         self.frame_rate = frame_rate or DEFAULT_FRAME_RATE
-        self.frame_count = len(paths)
-        self._paths = paths
+        self._files = [(path, page_count(path)) for path in paths]
+        self.frame_count = sum(count for _, count in self._files)
+        self._images: Iterator[tuple[Path, NDArray]] = (
+            (path, image) for path, count in self._files for image in pages(path, count)
+        )
+        self._levels = levels
         self._index = 0
         self._size: str | None = None
 
     def read(self, timeout_s: float) -> Frame:
-        if self._index == len(self._paths):
+        if (found := next(self._images, None)) is None:
             raise EndOfSource
-        path = self._paths[self._index]
+        path, image = found
         try:
-            frame = Frame.from_image(_decode(path), self._index, round(self._index * 1e9 / self.frame_rate))
+            frame = Frame.from_image(self._as_bgr(image), self._index, round(self._index * 1e9 / self.frame_rate))
         except FrameError as error:
             raise SourceError(f"{path}: {error}") from None
         size = f"{frame.width}x{frame.height}"
@@ -43,24 +52,34 @@ class ImageSource(Source):
         return frame
 
     def close(self) -> None:
-        """No file stays open between frames."""
+        self._images = iter(())
 
+    def _as_bgr(self, image: NDArray) -> Pixels:
+        import cv2
 
-def _decode(path: Path) -> Pixels:
-    import cv2
+        if image.dtype != np.uint8:
+            black, white = self._levels = self._levels or self._measure_levels()
+            scaled = (image.astype(np.float32) - black) * (255 / (white - black))
+            image = np.nan_to_num(scaled, copy=False).clip(0, 255).round().astype(np.uint8)
+        return np.asarray(cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image[:, :, :3], np.uint8)
 
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise SourceError(f"cannot read {path}: {error.strerror}") from None
-    if not data:
-        raise SourceError(f"{path} is empty")
-    if any(data.startswith(start) and data.rfind(end) < 0 for start, end in _END_MARKS.items()):
-        raise SourceError(f"cannot decode {path}: it is cut short")
-    try:
-        image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
-    except cv2.error:
-        image = None
-    if image is None:
-        raise SourceError(f"cannot decode {path}: it is not an image, or it is damaged or cut short")
-    return np.asarray(image, np.uint8)
+    def _measure_levels(self) -> tuple[float, float]:
+        """One scale serves the whole run, so that a target keeps its brightness when something hot comes into view."""
+        import cv2
+
+        starts = [0, *itertools.accumulate(count for _, count in self._files)]
+        extremes = []
+        for index in np.unique(np.linspace(0, starts[-1] - 1, _LEVEL_SAMPLES, dtype=int)).tolist():
+            file = bisect.bisect(starts, index) - 1
+            try:
+                image = next(pages(*self._files[file], index - starts[file]))
+            except SourceError:
+                continue  # The run stops at this image when it gets there.
+            # The median leaves out dead and hot pixels.
+            smooth = cv2.medianBlur(image.astype(np.float32), 3)
+            if (finite := smooth[np.isfinite(smooth)]).size:
+                extremes += [float(finite.min()), float(finite.max())]
+        black, white = min(extremes, default=0.0), max(extremes, default=0.0)
+        white = white if white > black else black + 1
+        log.info("%s has more than 8 bits: black and white are source.levels = [%.7g, %.7g]", self.name, black, white)
+        return black, white

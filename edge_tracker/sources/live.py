@@ -15,6 +15,7 @@ from edge_tracker.sources.timeline import Place, Timeline
 log = logging.getLogger(__name__)
 
 SILENCE_S = 2.0
+SILENT_PERIODS = 3
 FIRST_RETRY_S = 0.25
 SLOWEST_RETRY_S = 4.0
 HUNG_S = 60.0
@@ -89,18 +90,20 @@ class LiveSource(Source):
             self._retry_s = min(2 * self._retry_s, SLOWEST_RETRY_S)
 
     def _capture_until_fault(self) -> None:
-        last_frame = time.monotonic()
+        last_frame, periods = time.monotonic(), self._camera.starting_periods
         while not self._closing.is_set():
             capture = self._camera.capture()
             self._heard_from_thread = time.monotonic()
             if capture is not None:
-                last_frame = self._heard_from_thread
+                last_frame, periods = self._heard_from_thread, SILENT_PERIODS
                 self._offer(capture)
-            elif self._heard_from_thread - last_frame > SILENCE_S + 3 * self._timeline.period_ns / 1e9:
+            elif self._heard_from_thread - last_frame > SILENCE_S + periods * self._timeline.period_ns / 1e9:
                 raise CameraFault("no frames are coming: check the cable and the power supply")
 
     def _offer(self, capture: Capture) -> None:
         place = self._timeline.place(time.monotonic_ns(), capture.stamp_ns, capture.period_ns)
+        if capture.arrival_ns is not None:
+            place = place._replace(clock_offset_ns=capture.arrival_ns - place.time_ns)
         if self.problem is not None:
             log.info("%s gives frames again", self.name)
         self.problem, self._retry_s = None, FIRST_RETRY_S

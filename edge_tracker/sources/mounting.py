@@ -18,22 +18,28 @@ class MountedSource(Relay):
         super().__init__(inner)
         self._settings = settings
         self._size: tuple[int, int] | None = None
+        self._truth = inner.truth
+        if settings.field_of_view_deg is not None:
+            # A log chooses its columns before the first frame, which then gives the true shape.
+            self.field_of_view_deg = both_angles(settings.field_of_view_deg, 1, 1)
+        self._view_deg = self.field_of_view_deg
 
     def read(self, timeout_s: float) -> Frame | None:
-        frame = self._read_inner(timeout_s)
+        try:
+            frame = self._read_inner(timeout_s)
+            if frame is not None and self._size != (frame.width, frame.height):
+                self._fit_to(frame.width, frame.height)
+        finally:
+            self.truth, self.field_of_view_deg = self._truth, self._view_deg
         self.clock_offset_ns = self._inner.clock_offset_ns
-        if frame is None:
-            return None
-        if self._size != (frame.width, frame.height):
-            self._fit_to(frame.width, frame.height)
-        return frame if self._settings.flip == "none" else flipped(frame, self._settings.flip)
+        return frame if frame is None or self._settings.flip == "none" else flipped(frame, self._settings.flip)
 
     def _fit_to(self, width: int, height: int) -> None:
         self._size = width, height
         if self._settings.field_of_view_deg is not None:
-            self.field_of_view_deg = both_angles(self._settings.field_of_view_deg, width, height)
+            self._view_deg = both_angles(self._settings.field_of_view_deg, width, height)
         if self._inner.truth is not None and self._settings.flip != "none":
-            self.truth = [box and _flipped_box(box, self._settings.flip, width, height) for box in self._inner.truth]
+            self._truth = [box and _flipped_box(box, self._settings.flip, width, height) for box in self._inner.truth]
 
 
 def mirrored_axes(flip: Flip) -> tuple[bool, bool]:

@@ -5,17 +5,15 @@ from pathlib import Path
 from edge_tracker.config.secrets import hide_passwords
 from edge_tracker.config.source import DEFAULT_FRAME_RATE, SourceSettings
 from edge_tracker.errors import SettingError, SourceError
-from edge_tracker.sources.camera import Camera
-from edge_tracker.sources.folders import open_folder
+from edge_tracker.sources.camera import Camera, is_url
+from edge_tracker.sources.folders import open_file, open_folder
 from edge_tracker.sources.live import LiveSource
 from edge_tracker.sources.mounting import MountedSource
 from edge_tracker.sources.paced import PacedSource
 from edge_tracker.sources.picamera import PICAMERA, PiCamera
 from edge_tracker.sources.recording import RecordingSource, is_recording
 from edge_tracker.sources.source import Source
-from edge_tracker.sources.stream import StreamCamera, is_url
 from edge_tracker.sources.usb import UsbCamera, is_video_device
-from edge_tracker.sources.video import VideoSource
 
 KINDS = "picamera, a video device, a stream's URL, a video file, a folder of images, or sim:SCENE"
 
@@ -36,7 +34,9 @@ def camera_named(name: str, settings: SourceSettings) -> Camera | None:
     if name == PICAMERA:
         return PiCamera(settings)
     if is_url(name):
-        return StreamCamera(name)
+        from edge_tracker.sources.stream import StreamCamera
+
+        return StreamCamera(name, settings.frame_rate)
     return UsbCamera(name, settings) if is_video_device(name) else None
 
 
@@ -59,6 +59,4 @@ def _open_path(path: Path, settings: SourceSettings) -> Source:
         raise SourceError(f"cannot read {hide_passwords(str(path))}: {error.strerror}") from None
     if is_recording(path):
         return RecordingSource(path)
-    if path.is_dir():
-        return open_folder(path, settings.frame_rate)
-    return VideoSource(path, settings.frame_rate)
+    return (open_folder if path.is_dir() else open_file)(path, settings.frame_rate, settings.levels)

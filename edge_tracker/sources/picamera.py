@@ -16,6 +16,8 @@ from edge_tracker.sources.exposure import Exposure
 from edge_tracker.sources.mounting import flipped, mirrored_axes
 from edge_tracker.sources.sensor_modes import DEFAULT_SIZE, choose_mode, field_of_view, size_in_shape_of, whole_sensor
 
+log = logging.getLogger(__name__)
+
 PICAMERA = "picamera"
 
 # One with the tracker, one waiting for it, and enough left for the camera to keep its pace.
@@ -44,6 +46,8 @@ def import_picamera2() -> Any:
 
 class PiCamera(Camera):
     name = PICAMERA
+    # libcamera discards up to 10 frames after a start.
+    starting_periods = 15
 
     def __init__(self, settings: SourceSettings) -> None:
         self._picamera2 = import_picamera2()
@@ -93,7 +97,10 @@ class PiCamera(Camera):
         found = len(kind.global_camera_info())
         if number >= found:
             cause = f"there is no camera {number}, as they count from 0" if found else "no camera is connected"
-            raise CameraFault(f"{cause}: check the ribbon cable, and run `rpicam-hello --list-cameras`")
+            raise CameraFault(
+                f"{cause}: check the ribbon cable, and run `rpicam-hello --list-cameras`. "
+                "The AI Camera needs `sudo apt install imx500-all`"
+            )
         # Built in two steps, as a failed one leaves a pipe open, and months of new tries would use up all files.
         camera = kind.__new__(kind)
         try:
@@ -115,6 +122,7 @@ class PiCamera(Camera):
         controls = self._exposure.starting_controls(camera.camera_controls.keys())
         if "FrameDurationLimits" in camera.camera_controls:
             controls["FrameDurationLimits"] = (round(1e6 / (settings.frame_rate or DEFAULT_FRAME_RATE)),) * 2
+        controls |= self._focus_controls()
         across, down = mirrored_axes(settings.flip if mode else "none")
         camera.configure(
             camera.create_video_configuration(
@@ -131,11 +139,27 @@ class PiCamera(Camera):
         )
         granted = camera.camera_configuration()
         if granted["main"]["format"] != "YUV420":
-            raise SourceError(f"camera {settings.camera} gives no YUV420: name a USB camera as /dev/video0 instead")
+            raise SourceError(
+                f"camera {settings.camera} gives no YUV420: name a USB camera by its link in /dev/v4l/by-id"
+            )
         self._size = granted["main"]["size"]
         self._sensor_size = whole_sensor(modes) if modes else self._size
         sensor_flips = granted["transform"].hflip, granted["transform"].vflip
         self._flips_in_software = sensor_flips != mirrored_axes(settings.flip)
+
+    def _focus_controls(self) -> dict[str, Any]:
+        """Left alone, a lens with a motor stays focused at 1 m."""
+        import libcamera
+
+        focus = self._settings.focus
+        if "AfMode" not in self._camera.camera_controls:
+            if focus != "auto" and self._is_first_frame:
+                log.warning("this camera cannot move its lens, so source.focus is ignored")
+            return {}
+        if focus == "auto":
+            return {"AfMode": libcamera.controls.AfModeEnum.Continuous}
+        # The lens's position is in dioptres.
+        return {"AfMode": libcamera.controls.AfModeEnum.Manual, "LensPosition": 1 / focus}
 
     def _follow(self, metadata: dict[str, Any]) -> None:
         if self._is_first_frame:

@@ -19,4 +19,5 @@ class Relay(Source):
             return self._inner.read(timeout_s)
         finally:
             self.frame_rate, self.ended_early = self._inner.frame_rate, self._inner.ended_early
-            self.problem = self._inner.problem
+            self.problem, self.truth = self._inner.problem, self._inner.truth
+            self.field_of_view_deg = self._inner.field_of_view_deg

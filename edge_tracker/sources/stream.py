@@ -1,83 +1,93 @@
-"""A network stream, through OpenCV's FFmpeg."""
+"""A network stream."""
 
-import re
-import socket
-from typing import TYPE_CHECKING
+import contextlib
 from urllib.parse import urlsplit
 
-from edge_tracker.config.secrets import hide_passwords
-from edge_tracker.errors import SourceError
-from edge_tracker.frame import Frame
-from edge_tracker.sources.camera import Camera, CameraFault, Capture
-from edge_tracker.sources.opencv import codec_of, open_with_ffmpeg
+import av
 
-if TYPE_CHECKING:
-    import cv2
+from edge_tracker.config.secrets import hide_passwords
+from edge_tracker.config.source import DEFAULT_FRAME_RATE
+from edge_tracker.errors import SourceError
+from edge_tracker.sources.camera import Camera, CameraFault, Capture
+from edge_tracker.sources.ffmpeg import PIXEL_LIMIT, is_bare, open_container, stated_rate, video_of
+from edge_tracker.sources.limits import check_size
+from edge_tracker.sources.planes import PlaneReader
+from edge_tracker.sources.receiver import Receiver
 
 OPENING_S = 10.0
 STALL_S = 3.0
+_FILE_END_SLACK_S = 2.0
 
-_TCP_PORTS = {"http": 80, "https": 443, "rtmp": 1935, "rtsp": 554, "rtsps": 322}
-
-
-def is_url(name: str) -> bool:
-    return bool(re.match(r"[a-z][a-z0-9+]+://", name, re.IGNORECASE))
+# Left alone, FFmpeg studies a stream for 5 s, and tries RTSP over UDP first, where a lost packet smears the picture.
+_OPTIONS = {"analyzeduration": "500000", "fpsprobesize": "0", "rtsp_flags": "prefer_tcp", **PIXEL_LIMIT}
 
 
 class StreamCamera(Camera):
-    def __init__(self, url: str) -> None:
+    # Nothing can be decoded before the first key frame.
+    starting_periods = 300
+
+    def __init__(self, url: str, frame_rate: float | None = None) -> None:
         scheme, rest = url.strip().split("://", 1)
         self._url = f"{scheme.lower()}://{rest.replace(' ', '%20')}"
         self.name = hide_passwords(self._url)
-        self._stream: cv2.VideoCapture | None = None
-        self._has_stamps = False
-        self._frames = 0
+        self._frame_rate = frame_rate
+        self._receiver: Receiver | None = None
 
     def open(self) -> None:
-        import cv2
+        try:
+            container = open_container(self._url, _OPTIONS, timeout=(OPENING_S, STALL_S))
+        except av.FFmpegError as error:
+            raise CameraFault(_why_it_will_not_open(self._url, error)) from None
+        with contextlib.ExitStack() as opened:
+            opened.callback(container.close)
+            if (stream := video_of(container)) is None:
+                raise CameraFault("it gives no video: check the address")
+            self._decoder, self._reader = stream.codec_context, PlaneReader()
+            check_size(self.name, self._decoder.width, self._decoder.height)
+            # Threads that share out whole frames would each hold one back.
+            self._decoder.options, self._decoder.thread_type = dict(PIXEL_LIMIT), "SLICE"
+            self._time_base = None if is_bare(container) else stream.time_base
+            self._length_s, self._shown_s, self._frames = (container.duration or 0) / av.time_base, 0.0, 0
+            frame_rate = self._frame_rate or stated_rate(container, stream) or DEFAULT_FRAME_RATE
+            self._receiver = Receiver(container, stream, frame_rate)
+            opened.pop_all()
 
-        self._stream = open_with_ffmpeg(
-            self._url,
-            *(cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, round(OPENING_S * 1000)),
-            *(cv2.CAP_PROP_READ_TIMEOUT_MSEC, round(STALL_S * 1000)),
-        )
-        if not self._stream.isOpened():
-            raise CameraFault(_why_it_will_not_open(self._url))
-        # Motion JPEG over HTTP carries no times, and FFmpeg makes up 25 frames a second.
-        self._has_stamps = self._url.startswith("rtsp") or codec_of(self._stream) not in (b"mjpg", b"mjpe")
-        self._frames = 0
-
-    def capture(self) -> Capture:
-        import cv2
-
-        assert self._stream is not None
-        captured, image = self._stream.read()
-        if not captured:
-            if 0 < self._frames == self._stream.get(cv2.CAP_PROP_FRAME_COUNT):
+    def capture(self) -> Capture | None:
+        assert self._receiver is not None
+        received = self._receiver.take()
+        if received is None:
+            if self._shown_s and 0 < self._length_s < self._shown_s + _FILE_END_SLACK_S:
                 raise SourceError(f"{self.name} is a file, not a live stream: download it, and name the file")
             raise CameraFault("the stream has stopped")
+        try:
+            pictures = self._decoder.decode(received.packet)
+        except av.InvalidDataError:
+            pictures = []
+        if not pictures:
+            return None
+        picture = pictures[-1]
         self._frames += 1
-        stamp_ns = round(self._stream.get(cv2.CAP_PROP_POS_MSEC) * 1e6)
-        has_stamp = self._has_stamps and (stamp_ns > 0 or self._frames == 1)
-        return Capture(Frame.from_image(image).planes, stamp_ns if has_stamp else None)
+        if self._time_base and picture.pts is not None:
+            self._shown_s = float(picture.pts * self._time_base)
+            return Capture(self._reader.planes(picture), round(picture.pts * self._time_base * 1_000_000_000))
+        # RTSP can leave its first frame without a time, and no other clock may stand in for one frame.
+        if self._time_base and self._frames == 1:
+            return None
+        return Capture(self._reader.planes(picture), received.smoothed_ns, arrival_ns=received.arrival_ns)
 
     def close(self) -> None:
-        if self._stream is not None:
-            self._stream.release()
-        self._stream = None
+        receiver, self._receiver = self._receiver, None
+        if receiver is not None:
+            receiver.close()
 
 
-def _why_it_will_not_open(url: str) -> str:
-    """FFmpeg's own reason is lost inside OpenCV, so this asks the same server again."""
+def _why_it_will_not_open(url: str, error: av.FFmpegError) -> str:
+    """Only the error's reason is quoted, since its full text holds the URL."""
     parts = urlsplit(url)
     if "@" in parts.path + parts.query + parts.fragment:
         return "it will not open: in a password, write / as %2F, ? as %3F and # as %23"
-    try:
-        if parts.scheme not in (*_TCP_PORTS, "tcp") or not parts.hostname:
-            return "it gives no video: check the address"
-        socket.create_connection((parts.hostname, parts.port or _TCP_PORTS[parts.scheme]), STALL_S).close()
-    except (ValueError, KeyError):
-        return "its host or port is not valid"
-    except OSError as error:
-        return f"cannot connect: {error.strerror or error}"
-    return "the server answers but gives no video: check the path, the user name and the password"
+    if isinstance(error, av.ExitError):
+        return f"it gave no video in {OPENING_S:g} s: check the address"
+    if isinstance(error, OSError):
+        return f"cannot connect: {error.strerror}; check the host and the port"
+    return f"it gives no video ({error.strerror}): check the path, the user name and the password"

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 # A stamp further than this from a frame's arrival is not on our clock; a step further ahead than this is a jump.
 _LONGEST_DELAY_NS = 2_000_000_000
-# A foreign clock may run slow, so its skew creeps toward the delays seen: by this part of each.
-_SKEW_CREEP = 1024
+# A foreign clock may run slow, so its skew creeps toward the delays seen, by at most this part of the time that passes.
+# That is more than a crystal drifts, and too little to hide a backlog.
+_SKEW_CREEP = 5000
 
 
 class Place(NamedTuple):
@@ -44,7 +45,8 @@ class Timeline:
             number, time_ns = 0, captured_ns
         else:
             if step_ns is None:
-                step_ns, counts_drops = max(captured_ns - self._last.time_ns - self._last.clock_offset_ns, 1), True
+                gap_ns = captured_ns - self._last.time_ns - self._last.clock_offset_ns
+                step_ns, counts_drops = max(gap_ns, self.period_ns), True
             periods = round(step_ns / self.period_ns) if counts_drops else 1
             number, time_ns = self._last.number + max(periods, 1), self._last.time_ns + step_ns
         self._last = Place(number, time_ns, captured_ns - time_ns)
@@ -62,5 +64,5 @@ class Timeline:
         if afresh:
             self._skew_ns = 0 if 0 <= delay_ns < _LONGEST_DELAY_NS else delay_ns
         elif self._skew_ns or delay_ns < 0:
-            self._skew_ns = min(delay_ns, self._skew_ns + (delay_ns - self._skew_ns) // _SKEW_CREEP)
+            self._skew_ns = min(delay_ns, self._skew_ns + (arrival_ns - self._last_arrival_ns) // _SKEW_CREEP)
         return stamp_ns + self._skew_ns

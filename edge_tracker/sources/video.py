@@ -1,105 +1,168 @@
 """A video file."""
 
+import logging
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from edge_tracker.config.source import DEFAULT_FRAME_RATE
-from edge_tracker.errors import SourceError
-from edge_tracker.frame import Frame, Pixels
-from edge_tracker.sources.opencv import codec_of, open_with_ffmpeg, stated_frame_rate
-from edge_tracker.sources.source import EndOfSource, Source
+import av
 
-# These list their frames. For the others the count is a guess from the duration, which the sound may lengthen.
-_COUNTED_SUFFIXES = {".avi", ".m4v", ".mov", ".mp4"}
-_GUESSED_LENGTH_SLACK_S = 0.5
-VIDEO_SUFFIXES = _COUNTED_SUFFIXES | {
-    ".h264",
-    ".mjpeg",
-    ".mjpg",
-    ".mkv",
-    ".mpeg",
-    ".mpg",
-    ".mts",
-    ".ts",
-    ".webm",
-    ".wmv",
-}
+from edge_tracker.errors import FrameError, SourceError
+from edge_tracker.frame import Frame
+from edge_tracker.sources.ffmpeg import PIXEL_LIMIT, is_bare, open_container, stated_length_s, stated_rate, video_of
+from edge_tracker.sources.limits import check_size
+from edge_tracker.sources.planes import PlaneReader
+from edge_tracker.sources.source import EndOfSource, Source
+from edge_tracker.sources.video_times import times_beside
+
+log = logging.getLogger(__name__)
+
+# FFmpeg would start one for each core, and each holds frames of its own.
+DECODER_THREADS = 2
+_LENGTH_SLACK_S = 0.5
 
 
 class VideoSource(Source):
     """Frames carry the file's own times, unless `frame_rate` replaces them."""
 
     def __init__(self, path: Path, frame_rate: float | None = None) -> None:
-        import cv2
-
-        self.name = str(path)
-        _check_readable(path)
+        self.name, self._path = str(path), path
+        refusal = SourceError(f"cannot decode {path}: it is not a video, or it is damaged or cut short")
         # An absolute path, so that FFmpeg takes no colon in the name for a protocol.
-        self._capture = open_with_ffmpeg(str(path.absolute()))
-        self._image: Pixels | None = None
-        # FFmpeg would play a text file as a picture of its text.
-        if codec_of(self._capture) == b"ansi" or not self._decode():
+        location = str(path.absolute())
+        try:
+            if path.is_file():
+                _check_header(path, location)
+            self._container = open_container(location, PIXEL_LIMIT)
+        except PermissionError as error:
+            raise SourceError(f"cannot read {path}: {error.strerror}") from None
+        except (av.FFmpegError, OSError):
+            raise refusal from None
+        self._pictures = self._decode()
+        self._reader = PlaneReader()
+        self._index = self._time_ns = self._undecoded = 0
+        self._stamp_ns: int | None = None
+        try:
+            if (stream := video_of(self._container)) is None:
+                raise refusal
+            self._stream = stream
+            self._is_avi, self._is_mp4 = (kind in self._container.format.name for kind in ("avi", "mp4"))
+            self._first = next(self._pictures, None)
+            if self._first is None:
+                raise refusal
+            self._choose_times(frame_rate)
+        except SourceError:
             self.close()
-            raise SourceError(f"cannot decode {path}: it is not a video, or it is damaged or cut short")
-        self._stated_rate = stated_frame_rate(self._capture) or DEFAULT_FRAME_RATE
-        self.frame_rate = frame_rate or self._stated_rate
-        self._keeps_own_times = frame_rate is None
-        count = int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT))
-        self.frame_count = count if count > 0 else None
-        self._count_is_exact = path.suffix.lower() in _COUNTED_SUFFIXES
-        self._index = 0
-        self._stamp_ns = self._read_stamp_ns()
-        self._file_time_ns = 0
+            raise
 
     def read(self, timeout_s: float) -> Frame:
-        if self._index > 0:
-            if not self._decode():
-                self._note_early_end()
-                raise EndOfSource
-            self._advance_time()
-        assert self._image is not None
-        time_ns = self._file_time_ns if self._keeps_own_times else round(self._index * 1e9 / self.frame_rate)
-        frame = Frame.from_image(self._image, self._index, time_ns)
+        picture, self._first = self._first or next(self._pictures, None), None
+        if picture is None:
+            self.close()
+            raise EndOfSource
+        try:
+            frame = Frame(self._reader.planes(picture), self._index, self._time_of(picture))
+        except (FrameError, av.FFmpegError) as error:
+            raise SourceError(f"{self.name}: {error}") from None
         self._index += 1
         return frame
 
     def close(self) -> None:
-        self._capture.release()
+        self._pictures = iter(())
+        self._container.close()
 
-    def _decode(self) -> bool:
-        decoded, self._image = self._capture.read(self._image)  # type: ignore[assignment]
-        if not decoded:
-            self.close()
-        return decoded
+    def _choose_times(self, frame_rate: float | None) -> None:
+        bare, rate = is_bare(self._container), stated_rate(self._container, self._stream)
+        self._uses_stamps = not bare and frame_rate is None
+        self._listed_ns: Sequence[int] = times_beside(self._path) if bare and frame_rate is None else ()
+        if len(self._listed_ns) > 1:
+            rate = 1e9 * (len(self._listed_ns) - 1) / max(self._listed_ns[-1], 1)
+        if not (chosen := frame_rate or rate):
+            raise SourceError(f"{self.name} holds no frame rate: set source.frame_rate, or put its .pts file beside it")
+        self.frame_rate = chosen
+        self.frame_count = None if bare else self._promised_frames(rate)
 
-    def _read_stamp_ns(self) -> int:
-        import cv2
+    def _promised_frames(self, rate: float | None) -> int | None:
+        """A header also counts the frames that an edit hides or a recorder skipped. An index does not."""
+        stream, index = self._stream, self._stream.index_entries
+        if len(index) and (self._is_mp4 or (self._is_avi and index[len(index) - 1].timestamp >= 0.9 * stream.frames)):
+            return sum(not entry.is_discard for entry in index)
+        return stream.frames or round((self._container.duration or 0) / av.time_base * (rate or 0)) or None
 
-        return round(self._capture.get(cv2.CAP_PROP_POS_MSEC) * 1e6)
+    def _time_of(self, picture: av.VideoFrame) -> int:
+        period_ns = round(1e9 / self.frame_rate)
+        if self._uses_stamps:
+            # An AVI holds only the times of decoding.
+            stamp, base = picture.dts if self._is_avi else picture.pts, self._stream.time_base
+            last_ns = self._stamp_ns
+            if stamp is not None and base:
+                self._stamp_ns = round(stamp * 1_000_000_000 * base.numerator / base.denominator)
+            elif last_ns is not None:
+                self._stamp_ns = last_ns + period_ns
+            step_ns = 0 if last_ns is None or self._stamp_ns is None else self._stamp_ns - last_ns
+            if self._index:
+                self._time_ns += step_ns if step_ns > 0 else period_ns
+        elif self._index < len(self._listed_ns):
+            self._time_ns = self._listed_ns[self._index]
+        elif self._listed_ns:
+            if self._index == len(self._listed_ns):
+                log.warning("the .pts file of %s ends after %d frames; its mean rate goes on", self.name, self._index)
+            self._time_ns += period_ns
+        else:
+            return round(self._index * 1e9 / self.frame_rate)
+        return self._time_ns
 
-    def _advance_time(self) -> None:
-        """Phones vary their frame rate, so the file's stamps count; a raw stream has none."""
-        stamp_ns = self._read_stamp_ns()
-        step_ns = stamp_ns - self._stamp_ns if stamp_ns > self._stamp_ns else round(1e9 / self._stated_rate)
-        self._file_time_ns += step_ns
-        self._stamp_ns = stamp_ns if stamp_ns > 0 else self._stamp_ns + step_ns
-
-    def _note_early_end(self) -> None:
-        if self.frame_count is None or self._index >= self.frame_count:
-            return
-        missing_s = (self.frame_count - 1) / self._stated_rate - self._file_time_ns / 1e9
-        if self._count_is_exact or missing_s > _GUESSED_LENGTH_SLACK_S:
+    def _decode(self) -> Iterator[av.VideoFrame]:
+        stream, decoder = self._stream, self._stream.codec_context
+        decoder.options, decoder.thread_type, decoder.thread_count = dict(PIXEL_LIMIT), "AUTO", DECODER_THREADS
+        last_packets: dict[int, av.Packet] = {}
+        try:
+            # The sound is followed too, since it can be what makes the file as long as its header says.
+            for packet in self._container.demux():
+                if packet.size:
+                    last_packets[packet.stream_index] = packet
+                    if packet.stream_index == stream.index:
+                        yield from self._pictures_in(packet)
+            is_cut = self._is_cut(last_packets)
+        except av.FFmpegError:
+            is_cut = True
+        yield from self._pictures_in(None)
+        if is_cut:
+            promised = f" of its {self.frame_count}" if (self.frame_count or 0) > self._index else ""
             self.ended_early = (
-                f"{self.name} ended early, after {self._index} of its {self.frame_count} frames: "
-                "it is cut short or damaged"
+                f"{self.name} ended early, after {self._index}{promised} frames: it is cut short or damaged"
             )
+        elif self._undecoded:
+            self.ended_early = f"{self.name} is damaged: {self._undecoded} of its frames could not be decoded"
+
+    def _pictures_in(self, packet: av.Packet | None) -> list[av.VideoFrame]:
+        try:
+            return self._stream.codec_context.decode(packet)
+        except MemoryError:
+            raise SourceError(f"{self.name}: there is not enough memory to decode it") from None
+        except av.FFmpegError:
+            # A recording may well begin between two key frames.
+            self._undecoded += self._index > 0
+            return []
+
+    def _is_cut(self, last_packets: dict[int, av.Packet]) -> bool:
+        stream, last = self._stream, last_packets.get(self._stream.index)
+        if last is None or last.is_corrupt:
+            return True
+        if self._is_mp4:
+            final = stream.index_entries[len(stream.index_entries) - 1]
+            return self._path.is_file() and final.pos + final.size > self._path.stat().st_size
+        if self._is_avi:
+            is_indexed = self._index == len(stream.index_entries) == self.frame_count
+            return not is_indexed and (last.dts or 0) + max(last.duration or 1, 1) < stream.frames
+        ends_s = [float(((p.pts or 0) + (p.duration or 0)) * (p.time_base or 0)) for p in last_packets.values()]
+        slack_s = _LENGTH_SLACK_S + 4 / (stated_rate(self._container, stream) or 1)
+        length_s = stated_length_s(self._container)
+        return length_s is not None and length_s - max(ends_s) > slack_s
 
 
-def _check_readable(path: Path) -> None:
-    if path.is_fifo():
-        return
-    try:
-        with path.open("rb") as file:
-            if not file.read(1):
-                raise SourceError(f"{path} is empty")
-    except OSError as error:
-        raise SourceError(f"cannot read {path}: {error.strerror}") from None
+def _check_header(path: Path, location: str) -> None:
+    if not path.stat().st_size:
+        raise SourceError(f"{path} is empty")
+    with open_container(location, {"skip_frame": "all", "probesize": "100000"}) as container:
+        if stream := video_of(container):
+            check_size(path, stream.codec_context.width, stream.codec_context.height)

@@ -15,13 +15,13 @@ from edge_tracker.config.tracker import TrackerSettings, tracker_settings
 from edge_tracker.errors import BoxError, SettingError, SourceError, StorageError
 from edge_tracker.frame import Frame
 from edge_tracker.simulator import scene_names
+from edge_tracker.sources.camera import is_url
 from edge_tracker.sources.folders import list_clips
 from edge_tracker.sources.opening import open_source
 from edge_tracker.sources.picamera import PICAMERA
 from edge_tracker.sources.recording import RecordingSource, is_recording, tracked_box
 from edge_tracker.sources.scene import LOOP_SUFFIX, PREFIX, SceneSource
 from edge_tracker.sources.source import EndOfSource, Source
-from edge_tracker.sources.stream import is_url
 from edge_tracker.sources.usb import is_video_device
 from edge_tracker.storage.change import Remove
 from edge_tracker.storage.recording import RecordedStep

@@ -37,6 +37,7 @@ class Transform(NamedTuple):
 
 
 libcamera = SimpleNamespace(Transform=Transform, ColorSpace=SimpleNamespace(Smpte170m=lambda: "SMPTE170M"))
+libcamera.controls = SimpleNamespace(AfModeEnum=SimpleNamespace(Manual=0, Continuous=2))
 
 
 class Picamera2:

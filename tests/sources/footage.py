@@ -7,6 +7,7 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import av
 import cv2
 import numpy as np
 
@@ -17,12 +18,20 @@ SCENE = Scene(width=320, height=240, frame_count=30, things=[Thing(x=60, y=80, w
 PASSWORD = "hunter2"
 
 
-def write_video(path, scene=SCENE, codec="mp4v", frame_rate=30):
+def write_video(path, scene=SCENE, codec="mpeg4", frame_rate=30, pixels="yuv420p", options=None, **tags):
+    """`tags` say how the colours are coded, as `reformat` takes them."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*codec), frame_rate, (scene.width, scene.height))
-    for frame in scene.frames():
-        writer.write(frame.to_bgr())
-    writer.release()
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(codec, frame_rate, {"qmin": "3", "qmax": "3"} if options is None else options)
+        stream.width, stream.height = scene.width, scene.height
+        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else pixels
+        for frame in scene.frames():
+            picture = av.VideoFrame.from_ndarray(frame.to_bgr(), "bgr24").reformat(format=stream.pix_fmt, **tags)
+            if tags and frame.index == 0:
+                stream.codec_context.colorspace = picture.colorspace
+                stream.codec_context.color_range = picture.color_range
+            container.mux(stream.encode(picture))
+        container.mux(stream.encode(None))
     return path
 
 

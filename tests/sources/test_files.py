@@ -90,7 +90,7 @@ def test_lists_clips(tmp_path):
     assert list_clips(clips[0]) == [clips[0]]
 
 
-@pytest.mark.parametrize(("name", "codec"), [("cut.avi", "MJPG"), ("cut.mkv", "MJPG")])
+@pytest.mark.parametrize(("name", "codec"), [("cut.avi", "mjpeg"), ("cut.mkv", "mjpeg")])
 def test_a_cut_video_gives_what_it_has_and_says_so(tmp_path, capfd, name, codec):
     video = cut_in_half(write_video(tmp_path / name, codec=codec, frame_rate=10))
     capfd.readouterr()

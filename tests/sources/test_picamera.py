@@ -1,5 +1,6 @@
 import itertools
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -40,6 +41,7 @@ def test_real_picamera2_on_the_virtual_camera(tmp_path):
         ("imx708", {"frame_rate": 120, "full_view": False}, (1536, 864), (640, 360), (46.8, 28.0)),
         ("imx708_wide_noir", {}, (2304, 1296), (640, 360), (102, 67)),
         ("imx708", {"field_of_view_deg": 90}, (2304, 1296), (640, 360), (90, 58.7)),
+        ("imx500", {}, (2304, 1296), (640, 360), (66, 52.3)),
         ("imx477", {}, (2304, 1296), (640, 360), None),
     ],
 )
@@ -108,3 +110,28 @@ def test_missing_picamera2_names_the_package(monkeypatch):
     monkeypatch.setitem(sys.modules, "picamera2", None)
     with pytest.raises(SourceError, match="apt install python3-picamera2"):
         started()
+
+
+@pytest.mark.parametrize(
+    ("focus", "controls"),
+    [("auto", {"AfMode": 2}), (0.25, {"AfMode": 0, "LensPosition": 4}), (float("inf"), {"LensPosition": 0})],
+)
+def test_a_lens_with_a_motor_is_focused(fake_camera, focus, controls):
+    fake_camera.offered += ("AfMode", "LensPosition")
+    started(focus=focus)
+    assert controls.items() <= fake_camera.opened.controls.items()
+
+
+def test_a_slow_camera_is_given_time_for_its_first_frame(fake_camera, monkeypatch):
+    monkeypatch.setattr("edge_tracker.sources.live.SILENCE_S", 0.1)
+    wait = fake_camera.wait
+
+    def after_ten_discarded_frames(self, job, timeout):
+        if time.monotonic_ns() - self.start_ns < 11 * 10**8:
+            time.sleep(timeout)
+            raise TimeoutError
+        return wait(self, job, timeout)
+
+    fake_camera.wait = after_ten_discarded_frames
+    with open_source(SourceSettings("picamera", frame_rate=10)) as source:
+        assert source.read(10) is not None

@@ -64,7 +64,8 @@ def test_frames_that_come_in_a_burst_keep_the_streams_times(stream_server, tmp_p
     capfd.readouterr()
     camera = StreamCamera(stream_server.url)
     camera.open()
-    assert [camera.capture().stamp_ns for _ in range(10)] == [index * 40_000_000 for index in range(10)]
+    stamps = [wait_until(camera.capture).stamp_ns for _ in range(10)]
+    assert [stamp - stamps[0] for stamp in stamps] == [index * 40_000_000 for index in range(10)]
     camera.close()
 
 

@@ -31,7 +31,7 @@ stamp "$root" unfinished
 install=(python3 -m pip install --quiet --no-compile --root-user-action=ignore --target "$root/opt/site")
 "${install[@]}" --no-deps picamera2==0.3.38 PiDNG
 "${install[@]}" --python-version 3.13 --only-binary=:all: --requirement /dev/stdin \
-    numpy==2.2.4 av jsonschema OpenEXR piexif pillow simplejpeg videodev2 \
+    numpy==2.2.4 jsonschema OpenEXR piexif simplejpeg videodev2 \
     hypothesis pytest pytest-timeout <<<"$(dependencies)"
 
 mkdir -p "$root/opt/frames" "$root/usr/share/libcamera/pipeline/virtual"

@@ -1,4 +1,5 @@
-// Turns a camera on two servos toward edge-tracker's target. For an Arduino Uno or Nano.
+// Turns a camera on two servos toward edge-tracker's target. For an ATmega328P board: the Uno R3 or classic Nano.
+// It programs that chip's Timer1, so it does not suit the Uno R4, Nano Every, Nano 33 or Nano ESP32.
 //
 // Pin 9: pan servo. Pin 10: tilt servo. Pin 2: a button to ground, which learns what is in the centre.
 // The LED is lit while a target is followed. A servo moves only in answer to a fresh `tracking` record, so the rig
