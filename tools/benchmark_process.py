@@ -9,13 +9,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 import click
-import cv2
 
 from edge_tracker.simulator import load_scene
+from edge_tracker.video_writer import VideoWriter
 
 FIRST_RECORD_S = 2.0
 PEAK_MIB = 250
@@ -31,11 +32,9 @@ class Measured(NamedTuple):
 def write_video(path: Path, frame_count: int) -> str:
     """A scene that ends where it began, over and over. Gives its first box."""
     scene = load_scene("translation")
-    size = scene.width, scene.height
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), scene.frame_rate, size)
-    for index in range(frame_count):
-        writer.write(scene.frame(index % scene.frame_count).to_bgr())
-    writer.release()
+    with closing(VideoWriter(path, scene.width, scene.height, scene.frame_rate)) as writer:
+        for index in range(frame_count):
+            writer.write(scene.frame(index % scene.frame_count).to_bgr())
     return ",".join(map(str, scene.box(0)))
 
 
