@@ -11,7 +11,7 @@ from edge_tracker.track import Box
 
 
 class FirstBoxes(Acquirer):
-    """These give way to a remembered target, and to any command that comes before their frame."""
+    """The boxes are not used if a target was remembered, or if a command changed the targets before their frame."""
 
     finds_targets = True
 

@@ -11,7 +11,7 @@ from edge_tracker.storage.saved_targets import last_targets_path
 
 
 def make_acquirers(source: Source, settings: Settings, fresh_targets: bool = False) -> list[Acquirer]:
-    """They run in this order before each frame. With `fresh_targets`, the last run's targets are not looked for."""
+    """Make the acquirers in the order in which they run. With `fresh_targets`, no earlier target is looked for."""
     acquirers: list[Acquirer] = []
     boxes = settings.targets.first_boxes()
     if source.endless if settings.targets.remember is None else settings.targets.remember:

@@ -26,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 
 class TargetMemory(Acquirer):
-    """It writes when the targets change, at exit, and seldom in between, which spares an SD card."""
+    """The file is written when the targets change, at exit, and seldom in between, which spares an SD card."""
 
     name = "targets"
 

@@ -23,7 +23,7 @@ from edge_tracker.storage.saved_targets import TargetLibrary
 MOST_COMMANDS_A_FRAME = 8
 LIVE_DISK_WAIT_S = 0.001
 WHY_UNANSWERED: dict[type, str] = {SaveRecording: "the recorder is off: start with --record DIR"}
-"""The refusal of each command that needs a link or an acquirer which this run lacks."""
+"""This is the error reply to a command when the run lacks the link or acquirer that answers it."""
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ class Dispatcher:
         self._disk_work: _DiskWork | None = None
 
     def serve(self, frame: Frame | None) -> None:
-        """Commands wait behind one that needs the disk, while frames go on."""
+        """Carry out the waiting commands. Those behind one that needs the disk wait for it, while frames go on."""
         for _ in range(MOST_COMMANDS_A_FRAME):
             if self._disk_work is None:
                 if not self.inbox.waiting:
@@ -64,7 +64,7 @@ class Dispatcher:
                     self._carry_out(request, frame)
                 except EdgeTrackerError as error:
                     request.refuse(error)
-                except Exception as error:  # no command from outside may end a run
+                except Exception as error:  # No command from outside may end a run.
                     logger.exception("the command %s failed", request.command.word)
                     request.refuse(f"internal error: {error}")
             if self._disk_work and not self._finish_disk_work(self._disk_work):

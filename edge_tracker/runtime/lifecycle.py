@@ -17,14 +17,14 @@ logger = logging.getLogger(__name__)
 
 
 def run_to_the_end(loop: Loop, show_progress: bool = True) -> Summary:
-    """The source is closed too. A run on an unpaced source fails if an output lost anything."""
+    """Run the loop, then close it and its source. A run on an unpaced source fails if an output lost anything."""
     reader_left = False
     with stop_on_signals(loop) as stop:
         started = time.monotonic()
         try:
             try:
                 loop.start()
-                # All that is loaded by now stays, and a collection that walked it would take several frames.
+                # Everything loaded so far stays in use. A garbage collection that scanned it would take several frames.
                 gc.collect()
                 gc.freeze()
                 started = time.monotonic()

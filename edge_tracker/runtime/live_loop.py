@@ -39,7 +39,7 @@ class LiveLoop(Loop):
         acquirers: Sequence[Acquirer],
         watched: bool = False,
     ) -> None:
-        """`watched` means that a person looks on: a file then waits for a target, and plays at its own rate."""
+        """`watched` means that the web page is on. A file then waits for a target, and plays at its own rate."""
         super().__init__(source, settings, links, acquirers)
         self.targets.announce = True
         parts: list[Link | Acquirer] = [*links, *acquirers]
@@ -50,7 +50,7 @@ class LiveLoop(Loop):
         self._watched = watched and not source.endless
         self._size: tuple[int, int] | None = None
         self._last_frame = (0, 0.0)
-        """Its number, and its time in the records."""
+        """The last frame's number, and its time in seconds as the records give it."""
         self._heard_at: float | None = None
         self._silence_reported_at: float | None = None
         self._played_until = 0.0
@@ -98,7 +98,7 @@ class LiveLoop(Loop):
         self.dispatcher.serve(frame)
 
     def _accept_size(self, frame: Frame) -> bool:
-        """Whether it has changed, which only that of a camera or stream may."""
+        """Note the frame's size, and say whether it has changed. Only a camera or a stream may change its size."""
         before, self._size = self._size, (frame.width, frame.height)
         if before is None:
             return False
@@ -120,7 +120,7 @@ class LiveLoop(Loop):
         elif now - self._silence_reported_at < NO_SIGNAL_EVERY_S and not self.dispatcher.inbox.waiting:
             return
         self._silence_reported_at = now
-        # The time is that at which this wait began, since the next frame may have been captured during it.
+        # The record's time is the start of this wait, because the next frame may have been captured during the wait.
         index, time_s = self._last_frame
         self._report_no_signal(index, round(time_s + silent_s - POLL_S, 3) if self._size else 0.0)
 

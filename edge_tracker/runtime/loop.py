@@ -19,7 +19,7 @@ from edge_tracker.track import Record, Track
 
 
 class Loop(ABC):
-    """A `Service`. A subclass says only where frames and commands come from: the world, or a recording."""
+    """This is the `Service` that links see. A subclass supplies the frames and changes, live or from a recording."""
 
     def __init__(
         self, source: Source, settings: Settings, links: Sequence[Link], acquirers: Sequence[Acquirer] = ()
@@ -39,7 +39,7 @@ class Loop(ABC):
         self.outputs.start(self)
 
     def run(self) -> None:
-        """Until the source ends, or `stopping` is set."""
+        """Run until the source ends, or until `stopping` is set."""
         try:
             while not self.stopping:
                 self._advance()

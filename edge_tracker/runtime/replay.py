@@ -83,7 +83,7 @@ class ReplayLoop(Loop):
             self.stages.restore(recording.stages)
         except msgspec.ValidationError as error:
             raise self._damaged(error) from None
-        # Another core's state serves only until the recording has a box to learn from.
+        # State from a different core is used only until the recording has a box to learn the target from.
         self._to_learn_afresh = set(recording.targets if self._another_core else ())
         for target_id, target in recording.targets.items():
             try:

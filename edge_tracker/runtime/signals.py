@@ -15,7 +15,7 @@ EXIT_AFTER_S = 1.9
 
 
 class Interrupted(BaseException):
-    """Breaks the loop out of a wait for a slow output."""
+    """A signal raises this to break the loop out of a wait for a slow output."""
 
 
 class StopRequest:
@@ -30,7 +30,7 @@ class StopRequest:
             return
         self.received = self._loop.stopping = True
         signal.setitimer(signal.ITIMER_REAL, BREAK_AFTER_S)
-        # The last resort, for a driver or disk that hangs.
+        # This timer ends the process if a driver or a disk hangs.
         timer = threading.Timer(EXIT_AFTER_S, lambda: os._exit(0 if self.closed else 1))
         timer.daemon = True
         timer.start()
@@ -44,7 +44,7 @@ class StopRequest:
 def stop_on_signals(loop: Loop) -> Iterator[StopRequest]:
     request = StopRequest(loop)
     stops = dict.fromkeys((signal.SIGTERM, signal.SIGINT), request.on_signal)
-    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as it is under nohup
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # nohup sets it to be ignored.
         stops[signal.SIGHUP] = request.on_signal
     with _handlers({**stops, signal.SIGALRM: request.on_alarm}):
         try:
@@ -57,7 +57,7 @@ def stop_on_signals(loop: Loop) -> Iterator[StopRequest]:
 
 @contextmanager
 def die_on_interrupt() -> Iterator[None]:
-    """For compiling: there is nothing to flush yet, and Python's own handler would wait for the compiler."""
+    """Let Ctrl-C end the process at once while kernels compile. Python's own handler would wait for the compiler."""
     with _handlers({signal.SIGINT: signal.SIG_DFL}):
         yield
 

@@ -14,7 +14,7 @@ class Summary:
     """The number of records in each state."""
     seconds: float
     stopped: bool
-    """By a signal, before the source ended."""
+    """A signal stopped the run before the source ended."""
     reader_left: bool
 
     def __str__(self) -> str:

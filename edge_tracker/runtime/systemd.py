@@ -25,7 +25,7 @@ class Notifier:
         self._send("READY=1")
 
     def alive(self) -> None:
-        """Called by the loop itself, so that the notices stop when it hangs."""
+        """The loop itself calls this, so that the notices stop when the loop hangs."""
         if self._address and (now := time.monotonic()) >= self._due:
             self._due = now + self._interval_s
             self._send("WATCHDOG=1")

@@ -8,7 +8,7 @@ from edge_tracker.links.recorder import RecorderLink
 
 
 def make_links(settings: Settings, piped: bool = False) -> list[Link]:
-    """In the order of publishing: those that steer something come first."""
+    """Make the links in the order in which they get each step. Those that may steer something come first."""
     links: list[Link] = []
     if settings.serial.port is not None:
         from edge_tracker.links.serial import SerialLink

@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 @contextmanager
 def replaced_atomically(path: Path, sync: bool = True) -> Iterator[BinaryIO]:
-    """After a crash the path holds the old content or the new. With `sync`, that holds after a power cut too."""
+    """After a crash the file has either its old content or the new. With `sync`, so it does after a power cut."""
     path.parent.mkdir(parents=True, exist_ok=True)
     _remove_orphans(path.parent)
     partial = path.with_name(f".{os.getpid()}-{threading.get_native_id()}{PARTIAL_SUFFIX}")
@@ -61,7 +61,7 @@ def set_aside_if_unreadable(path: Path, read: Callable[[Path], object]) -> None:
 def create_unused(path: Path, after: int | None = None) -> tuple[Path, int]:
     """Create `track.csv` or, if that exists, the next of `track.0001.csv`, ...; give its path and descriptor.
 
-    With `after`, no number up to it is used again, nor the plain name once numbers exist, so the order is that of time.
+    With `after`, only a higher number is used, and never the plain name once numbers exist. Files then sort by age.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     number = max(_last_in_series(numbered_files(path)), after or 0)
@@ -77,7 +77,7 @@ def create_unused(path: Path, after: int | None = None) -> tuple[Path, int]:
 
 
 def numbered_files(path: Path) -> dict[int, Path]:
-    """The files with names such as `create_unused` makes, whoever made them, by number. The plain name has 0."""
+    """Find the files that are named as `create_unused` names them, by number. The plain name counts as 0."""
     pattern = re.compile(rf"{re.escape(path.stem)}(?:\.([0-9]{{4,}}))?{re.escape(path.suffix)}")
     numbers = {file: int(match[1] or 0) for file in path.parent.iterdir() if (match := pattern.fullmatch(file.name))}
     return {number: file for file, number in numbers.items() if file == numbered_path(path, number)}
@@ -93,7 +93,7 @@ def _last_in_series(numbers: Collection[int]) -> int:
 
 
 def _remove_orphans(folder: Path) -> None:
-    """Partial files of processes that were killed while they wrote."""
+    """Delete the partial files of processes that were killed while they wrote."""
     for file in folder.glob(f".*{PARTIAL_SUFFIX}"):
         if writer := re.fullmatch(r"\.(\d{1,7})-\d+", file.stem):
             try:

@@ -45,7 +45,7 @@ class FrozenTarget(msgspec.Struct, frozen=True):
         return sum(len(array.data) for array in self.arrays.values())
 
     def thaw(self, settings: TrackerSettings) -> "Tracker":
-        """A new tracker in this state. Raises `StorageError` where the state does not suit the settings."""
+        """Make a tracker in this state. Raise `StorageError` if the state does not suit the settings."""
         from edge_tracker.tracker import Tracker
 
         tracker = Tracker.from_settings(settings)
@@ -60,7 +60,7 @@ def freeze_all(trackers: Mapping[int, "Tracker"]) -> dict[int, FrozenTarget]:
 
 
 def state_checksum(targets: Mapping[int, FrozenTarget]) -> int:
-    """Of every bit that affects tracking, where records show only rounded positions."""
+    """Give a checksum of every bit that affects tracking. Records show only rounded positions, which can hide drift."""
     from edge_tracker.engines.storing import FOR_LATER_CORES
 
     states = [

@@ -19,7 +19,7 @@ _BOX_COLUMNS = re.compile(r"(x_?(1|min)?|left) (y_?(1|min)?|top) w(idth)? h(eigh
 
 
 def read_ground_truth(path: Path | str) -> list[Box | None]:
-    """Each frame's box, or None where it has none. OTB's `groundtruth_rect*` files count pixels from 1."""
+    """Read each frame's box, or None where it has none. OTB's `groundtruth_rect*` files count pixels from 1."""
     path = Path(path)
     origin = 1 if path.name.lower().startswith("groundtruth_rect") else 0
     boxes: list[Box | None] = []
@@ -59,7 +59,7 @@ def _read_text(path: Path) -> str:
 
 
 def _split(line: str) -> list[str]:
-    """A comma separates fields, unless something else does and it stands between digits: then it is a decimal point."""
+    """Split a line into fields. If another mark separates them, a comma between digits is a decimal point."""
     line = re.sub(r'"(-?\d+),(\d+)"', r"\1.\2", line).replace('"', "").strip().lower().strip("[]()")
     fields = re.split(r"\s*[;|\t]\s*| +", line)
     if len(fields) >= 4 and not any(field.startswith(",") or field.endswith(",") for field in fields):
@@ -72,9 +72,9 @@ def _split(line: str) -> list[str]:
 
 
 def _refuse_thousands(path: Path, lines: dict[int, str]) -> None:
-    """A number like 1,302 or 1.302 is ambiguous, unless another shows that its mark is a decimal point."""
+    """Refuse a number like 1,302 or 1.302 as ambiguous, unless another number shows that the mark is decimal."""
     if not any(";" in line or _NUMBER_WITH_COMMA.search(line) for line in lines.values()):
-        return  # in such a file a point is a decimal point
+        return  # In such a file, a point is always a decimal point.
     for pattern in _NUMBER_WITH_COMMA, _NUMBER_WITH_POINT:
         marked = [(number, value) for number, line in lines.items() for value in pattern.findall(line)]
         if marked and all(_THOUSANDS.fullmatch(value) for _, value in marked):
@@ -119,7 +119,7 @@ def _to_box(numbers: list[float], origin: int) -> Box | None:
 
 
 def _upright_box(xs: list[float], ys: list[float]) -> Box:
-    """The box with a turned rectangle's centre and area, in the shape of its bounds."""
+    """Give the upright box with a rotated rectangle's centre and area, and the aspect ratio of its bounding box."""
     width, height = max(xs) - min(xs), max(ys) - min(ys)
     area = math.hypot(xs[1] - xs[0], ys[1] - ys[0]) * math.hypot(xs[2] - xs[1], ys[2] - ys[1])
     scale = math.sqrt(area / (width * height)) if width * height else 0

@@ -29,7 +29,8 @@ VERSION = 2
 LARGEST_JSON_BYTES = 32 << 20
 
 _VERSION = struct.Struct("<I")
-_BLOCK = struct.Struct("<IQI")  # bytes of JSON, bytes of pixels, CRC-32 of both
+# A block begins with the length of its JSON, the length of its pixels, and the CRC-32 of both.
+_BLOCK = struct.Struct("<IQI")
 
 Side = Annotated[int, Meta(ge=SMALLEST_SIDE, le=LARGEST_SIDE)]
 Count = Annotated[int, Meta(ge=0, le=1 << 62)]
@@ -47,15 +48,15 @@ class Heading(msgspec.Struct, frozen=True):
     frame_rate: Annotated[float, Meta(gt=0)]
     field_of_view_deg: tuple[Angle, Angle] | None
     first_time_ns: Nanoseconds
-    """Of the run's first frame, which the recording need not hold."""
+    """The capture time of the run's first frame, which the recording need not hold."""
     settings: TrackerSettings
     targets: Annotated[dict[TargetId, FrozenTarget], Meta(max_length=MOST_TARGETS)]
     steps: Count
     frames: Count
     fingerprint: str | None = None
-    """Of the core that made it. Version 1 has none."""
+    """The fingerprint of the core that made the recording. Version 1 has none."""
     file_name: str | None = None
-    """As it was written, which tells it from a user's copy. Version 1 has none."""
+    """The name that the recorder gave the file, which tells it from a user's copy. Version 1 has none."""
     fields: tuple[str, ...] = version_1.RECORD_FIELDS
     """The names of the values in each stored record. Version 1 does not list them."""
     stages: dict[str, Any] = {}
@@ -73,7 +74,7 @@ class RecordedStep(NamedTuple):
     changes: Sequence[Change]
     records: Sequence[Record]
     state_checksum: int | None = None
-    """Of the targets after the step; only some steps have one."""
+    """The checksum of the targets' state after the step. Only some steps have one."""
 
 
 class _Picture(msgspec.Struct, frozen=True):

@@ -10,7 +10,7 @@ from edge_tracker.storage.recording import RecordingFile
 
 SUFFIX = ".etrec"
 REQUESTED = "command"
-DATE_LIKE = 100_000  # from here on, the number in a name may be a date that a user gave it
+DATE_LIKE = 100_000  # A number this large in a file's name may be a date that a user put there.
 _NAME = re.compile(rf"([0-9]{{6,12}})-(lost|{REQUESTED}|exit){re.escape(SUFFIX)}")
 
 logger = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ class QuotaFull(StorageError):
 
 
 def recordings_in(folder: Path) -> list[Path]:
-    """Oldest first, by number and not by a clock that may step."""
+    """List the recordings, oldest first. Their numbers give the order, because the wall clock may jump."""
     return sorted((path for path in folder.glob(f"*{SUFFIX}") if _NAME.fullmatch(path.name)), key=_number)
 
 
@@ -57,7 +57,7 @@ def make_room(folder: Path, needed_bytes: int, quota_bytes: int) -> None:
 
 
 def _is_own(path: Path) -> bool:
-    """Whether the recorder wrote this file under this name."""
+    """Say whether the recorder wrote this file under this name."""
     try:
         with closing(RecordingFile(path)) as recording:
             heading = recording.heading

@@ -39,7 +39,7 @@ def write_targets(
     first_boxes: tuple[Box, ...] = (),
     read_old: Callable[[Path], object] | None = None,
 ) -> None:
-    """A file that is there already, and that `read_old` refuses, is kept under another name."""
+    """Write the targets. If `read_old` cannot read an existing file, that file is kept under another name."""
     try:
         if read_old:
             set_aside_if_unreadable(path, read_old)
