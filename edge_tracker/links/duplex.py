@@ -1,6 +1,6 @@
 """What the serial and MQTT links share: a connection that comes and goes, with records out and commands in.
 
-The loop's own thread writes each record, without blocking, so a healthy link costs no thread switch a frame.
+The loop's own thread writes each record, without blocking, so a healthy link needs no thread switch for a frame.
 The link's thread connects, reads commands, and sends what had to wait.
 """
 
@@ -29,12 +29,12 @@ _BEST_FIRST = (State.TRACKING, State.COASTING, State.LOST, State.NO_SIGNAL, Stat
 
 
 def best_record(records: Iterable[Record]) -> Record:
-    """The record that speaks for the whole unit: that of the oldest target in the best state."""
+    """Choose the record that stands for the whole unit, which is that of the oldest target in the best state."""
     return min(records, key=lambda record: _BEST_FIRST.index(record.state))
 
 
 class DuplexLink(Worker):
-    """A subclass supplies the wire. Its hooks run under the lock and never block, unless they say otherwise."""
+    """A subclass supplies the connection. Its hooks run under the lock and never block, unless they say otherwise."""
 
     def __init__(self) -> None:
         self._outbox = Outbox()
@@ -51,11 +51,11 @@ class DuplexLink(Worker):
 
     @abstractmethod
     def _disconnect(self) -> None:
-        """It may block, and runs without the lock."""
+        """Close the connection. It may block, and runs without the lock."""
 
     @abstractmethod
     def _explain(self, fault: Exception) -> str:
-        """The cause of a fault and its fix, for the user."""
+        """Tell the user the cause of a fault, and its fix."""
 
     @abstractmethod
     def _accept(self, step: Step, now: float) -> None:
@@ -63,15 +63,15 @@ class DuplexLink(Worker):
 
     @abstractmethod
     def _send(self, now: float) -> float | None:
-        """Send what the wire has room for. Gives the seconds until it is worth trying again, or None when done."""
+        """Send what there is room for. Give the seconds until it is worth trying again, or None if all was sent."""
 
     @abstractmethod
     def _receive(self, readable: bool) -> list[Command | CommandError]:
-        """Called each time that the link's thread wakes."""
+        """Read the commands that have arrived. This is called each time that the link's thread wakes."""
 
     @abstractmethod
     def _finish(self, now: float, out_of_time: bool) -> bool:
-        """Called again and again while closing, until it says that all has been delivered or time is up."""
+        """Say whether all has been delivered. While the link closes, this is called until it has, or time is up."""
 
     def _undelivered(self) -> int:
         return len(self._outbox.records)
@@ -140,7 +140,7 @@ class DuplexLink(Worker):
         return min(0.1, max(0.002, now - self._stalled_since))
 
     def _report(self, problem: str | None) -> None:
-        """Each change is logged once, however often the connection is tried."""
+        """Log each change of the problem once, however often the connection is tried."""
         if problem != self._problem:
             if problem:
                 log.warning("%s: %s. Trying again until it works", self.name, problem)

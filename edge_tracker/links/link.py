@@ -40,9 +40,9 @@ class Step(msgspec.Struct):
     """One pass of the loop. The frame and the trackers may be touched only during `publish`."""
 
     frame: Frame | None
-    """None while there is no signal."""
+    """The frame is None while there is no signal."""
     records: Sequence[Record]
-    """One for each target, or a single one with no id when there is no target."""
+    """There is one record for each target, or a single one with no id when there is no target."""
     events: Sequence[Event] = ()
     trackers: Mapping[int, "Tracker"] = {}
     captured_ns: int = 0
@@ -58,7 +58,7 @@ class Service(Protocol):
 
     @property
     def source(self) -> Source:
-        """For its facts only: the loop alone reads frames."""
+        """A link may read the source's attributes, but only the loop reads its frames."""
 
     @property
     def stages(self) -> Stages:
@@ -87,18 +87,18 @@ class Link(ABC):
 
     @abstractmethod
     def start(self, service: Service) -> None:
-        """Called once, before the first frame. Raises `LinkError` for a fault that waiting cannot mend."""
+        """Open the output, once, before the first frame. Raise `LinkError` for a fault that waiting cannot mend."""
 
     @abstractmethod
     def publish(self, step: Step) -> None:
-        """Called on the loop's thread.
+        """Take one step's records and events, on the loop's thread.
 
         With a live source it never blocks or raises. With an unpaced one, a link that carries records waits for
         room, and raises `LinkError` after `PATIENCE_S` with no progress.
         """
 
     def preview(self, frame: Frame) -> None:  # noqa: B027
-        """Called again and again in place of `publish` while a file waits on its first frame for a target."""
+        """The loop repeats this call, in place of `publish`, while a file waits on its first frame for a target."""
 
     def handlers(self) -> Handlers:
         """Give the commands that this link answers, whichever link they arrive on."""
@@ -106,7 +106,7 @@ class Link(ABC):
 
     @abstractmethod
     def health(self) -> Health:
-        """Any thread may call it."""
+        """Say whether the link works, and how much it has dropped. Any thread may call this."""
 
     @abstractmethod
     def close(self, deadline: float) -> None:

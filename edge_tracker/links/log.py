@@ -56,7 +56,7 @@ class LogLink(WriterLink[Record]):
             self._put(step.records)
 
     def _is_repeat(self, records: Sequence[Record]) -> bool:
-        """No target has a position, and the log has these states for this second. Such rows would crowd out tracks."""
+        """Say whether no target has a position, and the log already has these states for this second."""
         before, self._last_quiet_step = self._last_quiet_step, None
         if any(record.x is not None for record in records):
             return False

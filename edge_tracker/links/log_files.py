@@ -13,7 +13,7 @@ from edge_tracker.links.log_ledger import Ledger
 from edge_tracker.storage.files import create_unused, is_disk_full, numbered_files
 
 CHUNK_BYTES = 32 * 1024
-FEWEST_FILES = 4  # that a log is cut into when its size is limited
+FEWEST_FILES = 4  # A log of limited size is split into at least this many files.
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 class LogStream:
     """Standard output, or a pipe or device that has a path."""
 
-    chunk_bytes = select.PIPE_BUF  # a pipe takes this much whole or not at all
+    chunk_bytes = select.PIPE_BUF  # A pipe takes this many bytes whole, or not at all.
     header = b""
 
     def __init__(self, path: Path | None) -> None:
@@ -30,7 +30,7 @@ class LogStream:
         self._descriptor: int | None = None
 
     def open(self) -> None:
-        """Nothing yet: opening a pipe waits for its reader."""
+        """Leave the opening to the first write, because opening a pipe waits for its reader."""
 
     def write(self, lines: bytes) -> None:
         if self._descriptor is None:
@@ -71,7 +71,7 @@ class LogFiles:
             self._name_strangers()
 
     def write(self, lines: bytes) -> None:
-        """All of the lines or, with an `OSError`, none."""
+        """Write all of the lines, or raise `OSError` and write none."""
         self._making_room(lambda: self._write(lines))
 
     def close(self) -> None:
@@ -102,7 +102,7 @@ class LogFiles:
             self._rotate()
         descriptor = self._open()
         if self._size and os.fstat(descriptor).st_nlink == 0:
-            # Someone deleted the file, perhaps to make room, which only closing it gives back.
+            # Someone deleted the file, perhaps to make room. Its space is freed only when we close it.
             self._rotate()
             descriptor = self._open()
         content = lines if self._size else self.header + lines
@@ -121,7 +121,7 @@ class LogFiles:
         self.close()
 
     def _making_room(self, action: Callable[[], object]) -> None:
-        """With `keep_mb` set, a full disk costs the oldest files and not the newest records."""
+        """Run the action. If the disk is full and `keep_mb` is set, delete the oldest files to make room for it."""
         while True:
             try:
                 action()
@@ -147,7 +147,7 @@ class LogFiles:
                 total -= size
 
     def _earlier_files(self) -> list[Path]:
-        """Those that may be deleted, oldest first."""
+        """List the earlier files that may be deleted, oldest first."""
         in_use = None if self._descriptor is None else self._path
         return [path for path in self._ledger.own_files().values() if path != in_use]
 

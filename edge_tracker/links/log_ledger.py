@@ -27,7 +27,7 @@ class _LedgerFile(msgspec.Struct, frozen=True):
 
 
 class Ledger:
-    """It is kept in a hidden file beside the log, and names the files by their numbers."""
+    """The ledger is a hidden file beside the log. It names the log's files by their numbers."""
 
     def __init__(self, log_path: Path) -> None:
         self._log_path = log_path
@@ -35,7 +35,7 @@ class Ledger:
         self._unsaved: dict[int, _Entry] = {}
 
     def own_files(self) -> dict[int, Path]:
-        """Those that nobody has changed or replaced, oldest first."""
+        """Give the listed files that nobody has changed or replaced, oldest first."""
         entries = sorted(self._entries().items())
         return {number: self._file(number) for number, entry in entries if _matches(self._file(number), entry)}
 
@@ -43,7 +43,7 @@ class Ledger:
         return max(self._entries(), default=0)
 
     def begin(self, number: int, first_lines: bytes) -> None:
-        """Only a full disk raises an error, so that room is made. No other fault of the ledger may stop the log."""
+        """List a new file. Only a full disk raises an error, so that room is made; other faults are passed over."""
         head = first_lines[:HEAD_BYTES]
         self._unsaved[number] = _Entry(len(head), zlib.crc32(head))
         try:
@@ -61,7 +61,7 @@ class Ledger:
             self._save()
 
     def finish_abandoned(self) -> None:
-        """A run that was killed did not finish its last file."""
+        """Finish the entry of the last file of a run that was killed."""
         for number, entry in self._entries().items():
             if entry.finished is None:
                 self.finish(number)
@@ -70,7 +70,7 @@ class Ledger:
         return numbered_path(self._log_path, number)
 
     def _entries(self) -> dict[int, _Entry]:
-        """Read afresh each time, since another run may share the log's name."""
+        """Read the ledger afresh each time, because another run may use the same log name."""
         try:
             return _read(self._path) | self._unsaved
         except StorageError:

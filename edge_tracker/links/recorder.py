@@ -47,7 +47,7 @@ class RecorderLink(Link):
         self._being_saved: deque[Segment] = deque()
         self._requested: list[Request] = []
         self._unsaved_loss: int | None = None
-        """The number of the segment that holds it."""
+        """The number of the segment that holds a loss which has not been saved yet."""
         self._saved_before = 0
         """The number of the segment that follows the last recording of a loss."""
         self._trackers: Mapping[int, Tracker] = {}
@@ -92,7 +92,7 @@ class RecorderLink(Link):
     def close(self, deadline: float) -> None:
         if self._saving and not wait([self._saving], max(0.0, deadline - time.monotonic())).done:
             raise LinkError(f"a recording could not be saved to {self._folder} in time")
-        if self._service.source_ended:  # after a signal, the trackers may be a step ahead of the ring
+        if self._service.source_ended:  # After a signal, the trackers may be a step ahead of the ring.
             self._ring.cut(self._trackers)
         if saving := self._save(REQUESTED if self._requested else "exit", sync=False):
             self._finish(saving, deadline - time.monotonic())

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 SEGMENTS = 8
 RECORD_BYTES = 700
-"""A record with its share of the step, in memory or as JSON."""
+"""The approximate size of a record with its share of the step, in memory or as JSON."""
 
 
 @dataclass(eq=False)
@@ -60,7 +60,7 @@ class Ring:
             self.segments.append(following)
 
     def restart(self, trackers: Mapping[int, "Tracker"]) -> None:
-        """After a step that could not be kept, which no recording may span."""
+        """Empty the ring after a step that could not be kept, because a recording must have no missing step."""
         self.segments = deque([self._next_segment(trackers)])
 
     def _next_segment(self, trackers: Mapping[int, "Tracker"]) -> Segment:

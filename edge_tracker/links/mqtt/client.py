@@ -42,7 +42,7 @@ class BrokerClient(Client):
             self.tls_set_context(_tls_context(settings))
 
     def open(self) -> int:
-        """Blocks until the socket is open, and gives its descriptor. The broker's answer comes later."""
+        """Block until the socket is open, and give its descriptor. The broker's answer comes later."""
         self.refusal = self._pinged_at = None
         self.connect(self.address.host, self.address.port, KEEPALIVE_S)
         connection = self.open_socket()
@@ -57,7 +57,7 @@ class BrokerClient(Client):
         return connection
 
     def hang_up(self) -> None:
-        """Close with no goodbye, so that the broker publishes the will."""
+        """Close the socket without sending DISCONNECT, so that the broker publishes the will."""
         if connection := self.socket():
             connection.close()
 
@@ -113,7 +113,7 @@ class BrokerClient(Client):
 
 
 def check_broker(settings: MqttSettings) -> str | None:
-    """The problem with its fix, or None if the broker accepts us. A running service is not disturbed."""
+    """Give the problem and its fix, or None if the broker accepts us. This does not disturb a running service."""
     try:
         client = BrokerClient(settings, "edgecheck" + secrets.token_hex(6))
     except (LinkError, SettingError) as error:

@@ -13,7 +13,7 @@ from edge_tracker.track import State
 
 
 def discovery_message(settings: MqttSettings, prefix: str) -> tuple[str, bytes]:
-    """The topic and payload. The device's id follows from the prefix alone, so it survives a change of board."""
+    """Give the topic and payload. The device's id follows from the prefix alone, so it survives a change of board."""
     device_id = f"edge_tracker_{digest(prefix)[:12]}"
     name = settings.name or f"Edge tracker {prefix.removeprefix('edge-tracker/')}"
     slug = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_") or device_id
@@ -66,6 +66,6 @@ def _entities(prefix: str) -> dict[str, dict[str, Any]]:
         "latency": reading("Latency", "latency_ms", "ms", **diagnostic),
         "temperature": reading("Temperature", "temperature_c", "°C", device_class="temperature", **diagnostic),
     }
-    # Home Assistant refuses an entity with both kinds of availability, so the device has none for all to share.
+    # Home Assistant refuses an entity with both kinds of availability, so each entity names its own.
     online = {"availability_topic": f"{prefix}/available"}
     return {key: entity if "availability" in entity else entity | online for key, entity in entities.items()}

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 PING_INTERVAL_S = 0.1
 STATE_SETTLING_S = 1.0
-REPAIR_AFTER_S = 0.5  # another run's last messages follow its `offline`
+REPAIR_AFTER_S = 0.5  # Another run sends its last messages after its `offline`, so the repair waits for them.
 MOST_OTHER_RUNS = 16
 
 
@@ -107,13 +107,13 @@ class MqttLink(DuplexLink):
         return self._stalled(now) if client.want_write() else None
 
     def _publish_record(self, record: Record) -> None:
-        # Not made sooner: a source knows its field of view once it has given a frame.
+        # The columns are not known until the source has given a frame.
         self._format = self._format or JsonLines(self._service.stages.columns())
-        # paho sends a message of QoS 1 again after a reconnection: right for a file, stale for a camera.
+        # paho resends messages of QoS 1 after a reconnection. That suits a file, but a camera's would be stale.
         self._publish("track", self._format.message(record), qos=0 if self._live else 1)
 
     def _state_is_due(self, now: float) -> bool:
-        """Doubt is told at once and its end a little later, so that a flickering target makes few messages."""
+        """`coasting` is sent at once, but the return to `tracking` waits, so that flicker makes few messages."""
         if self._watching.can_tell != self._sent_watching:
             return True
         if self._state is self._sent_state:
@@ -122,7 +122,7 @@ class MqttLink(DuplexLink):
         return self._state is not None and (not recovering or now - self._state_sent_at >= STATE_SETTLING_S)
 
     def _publish_state(self, state: State, now: float) -> None:
-        """In this order, `watching` is never online beside a state that is stale or in doubt."""
+        """The order of these messages ensures that `watching` is never online beside a stale or doubtful state."""
         if self._sent_watching and not self._watching.can_tell:
             self._publish_watching(False)
         if state is not self._sent_state:
@@ -201,7 +201,7 @@ class MqttLink(DuplexLink):
             self._publish("state", State.IDLE.encode(), retain=True)
             self._publish("watching", b"", retain=True)
             self._said_offline = True
-        # A goodbye cancels the will, so it waits until the broker has confirmed `offline`.
+        # DISCONNECT cancels the will, so it is sent only once the broker has confirmed `offline`.
         if self._said_offline and not self._client.unacknowledged:
             self._client.disconnect()
             return True
@@ -230,7 +230,7 @@ class MqttLink(DuplexLink):
                 self._received.append(refusal)
 
     def _note_hello(self, sender: bytes) -> None:
-        """Each run answers a stranger once, so that both know of the other."""
+        """Each run answers an unknown run once, so that each knows of the other."""
         is_known = sender == self._identity.client_id.encode() or sender in self._other_runs
         if not is_known and len(self._other_runs) < MOST_OTHER_RUNS:
             self._other_runs.add(sender)

@@ -2,8 +2,8 @@
 
 from edge_tracker.track import Record, State
 
-SEARCH_S = 3.0  # long enough for a camera's exposure to settle
-SEARCH_FRAMES = 15  # for a slow camera, since a search goes by frames
+SEARCH_S = 3.0  # This is long enough for a camera's exposure to settle.
+SEARCH_FRAMES = 15  # A search advances frame by frame, so a slow camera needs longer.
 
 
 class Watching:
@@ -13,7 +13,7 @@ class Watching:
         self._frames_searched = 0
 
     def note(self, best: Record, after_gap: bool) -> None:
-        """`best` is the record that speaks for the whole unit."""
+        """`best` is the record that stands for the whole unit."""
         if after_gap or best.state is State.NO_SIGNAL:
             self.can_tell, self._frames_searched = False, 0
         if self.can_tell or best.state is State.NO_SIGNAL:

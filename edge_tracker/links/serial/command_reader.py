@@ -16,7 +16,7 @@ _LINE_END = re.compile(rb"[\r\n]")
 
 
 class CommandReader:
-    """Turns bytes, however they are cut up, into commands and refusals."""
+    """This turns bytes, however they are split between reads, into commands and refusals."""
 
     def __init__(self) -> None:
         self._line = b""
@@ -41,7 +41,7 @@ class CommandReader:
 
 
 def read_line(line: bytes) -> Command | None:
-    """None for a line that asks nothing: blank, a `#` comment, or an echo of ours, which must not be answered."""
+    """Give the line's command, or None for a blank line, a `#` comment or an echo of ours, which get no reply."""
     line = line.strip()
     if not line or line.startswith(b"#"):
         return None
@@ -77,12 +77,12 @@ def _command(word: str, *arguments: str) -> Command:
         command = msgspec.convert(fields, Command, strict=False)
     except msgspec.ValidationError as error:
         raise CommandError(f"bad command: {str(error).replace('$.', '')}") from None
-    # As JSON, it meets exactly the checks of the other links; "nan" and "inf" fail there.
+    # Going through JSON gives the command the same checks as on the other links, which refuse "nan" and "inf".
     return parse_command(msgspec.json.encode(command))
 
 
 def _number(text: str, name: str) -> float:
-    """Wider than JSON's numbers, as firmware often pads with zeros."""
+    """Read a number. This accepts more than JSON does, because firmware often pads numbers with zeros."""
     try:
         return float(text)
     except ValueError:

@@ -9,7 +9,7 @@ from edge_tracker.track import Record, State
 
 VERSION = 1
 LONGEST_LINE = 63
-"""With its line ending. An AVR's 64-byte ring buffer holds 63."""
+"""The length in bytes includes the line ending. An AVR's 64-byte ring buffer holds 63."""
 LARGEST_AGE_MS = 9999
 FRAME_MASK = 0xFFFF_FFFF
 KINDS = (b"T", b"H", b"E", b"R", b"M")
@@ -49,7 +49,7 @@ def event_line(event: Event) -> bytes:
 
 
 def reply_lines(reply: Reply) -> list[bytes]:
-    """An `R` line, and then its text cut into as many `M` lines as the `R` line says."""
+    """Give an `R` line, and then the reply's text, split into as many `M` lines as the `R` line says."""
     # Unlike msgspec's, this JSON is ASCII, so names in any script survive.
     details = json.dumps(reply.details, separators=(",", ":")) if reply.details else ""
     text = reply.error or reply.verdict or details
@@ -64,7 +64,7 @@ def _age(age_ms: int) -> int:
 
 
 def _id(target: int | None) -> int:
-    """0 is no target, so ids wrap from 65535 to 1."""
+    """The id 0 means no target, so ids wrap from 65535 to 1."""
     return 0 if target is None else (target - 1) % 0xFFFF + 1
 
 

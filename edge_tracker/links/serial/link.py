@@ -21,7 +21,7 @@ from edge_tracker.track import Record, State
 HEARTBEAT_S = 0.4
 QUEUE_CHECK_S = 0.05
 BITS_A_BYTE = 10.2
-"""Start, eight data and stop, and 2% for a slow clock, behind which a queue would build up."""
+"""A byte takes a start bit, eight data bits and a stop bit. The extra 2% allows for a slow UART clock."""
 LEAD_S = 0.005
 """How far writing may run ahead of the wire. It lets a frame's few lines go out with no timer."""
 

@@ -18,7 +18,7 @@ _CAUSES = {
 
 
 def open_port(settings: SerialSettings) -> serial.Serial:
-    """8N1 and raw. pyserial leaves the descriptor non-blocking."""
+    """Open the port in raw mode with 8N1 framing. pyserial leaves the descriptor non-blocking."""
     return serial.Serial(settings.port, settings.baud, exclusive=True)
 
 
@@ -29,7 +29,7 @@ def explain_fault(settings: SerialSettings, fault: Exception) -> str:
 
 
 def check_port(settings: SerialSettings) -> str | None:
-    """The problem with its fix, or None if the port opens. Opening it resets many Arduinos."""
+    """Give the problem and its fix, or None if the port opens. Opening it resets many Arduinos."""
     try:
         open_port(settings).close()
     except (OSError, ValueError) as fault:

@@ -21,7 +21,7 @@ _SIOCGIFADDR = 0x8915
 
 
 def ready_link(settings: WebSettings) -> str:
-    """The page's address with its token, which is made if there is none. Keep it out of logs."""
+    """Give the page's address with its token, making a token if there is none. Keep the result out of logs."""
     return link_with(stored_token(), settings)
 
 
@@ -56,12 +56,13 @@ def stored_token() -> str:
 
 def _store(token: str, path: Path) -> str:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{TOKEN_FILE}")  # mode 0600 from the start
+    # mkstemp makes the file private (mode 0600) from the start.
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{TOKEN_FILE}")
     try:
         with os.fdopen(descriptor, "w") as file:
             print(token, file=file, flush=True)
             os.fsync(descriptor)
-            if os.geteuid() == 0:  # `sudo edge-tracker doctor` must not lock the service's user out
+            if os.geteuid() == 0:  # `sudo edge-tracker doctor` must not lock the service's user out.
                 os.fchown(descriptor, path.parent.stat().st_uid, -1)
         Path(draft).replace(path)
     finally:
@@ -70,7 +71,7 @@ def _store(token: str, path: Path) -> str:
 
 
 def _name_on_the_network() -> str:
-    """The first interface's address, since not every phone resolves `raspberrypi.local`."""
+    """Give the first interface's address, because not every phone resolves `raspberrypi.local`."""
     import fcntl
 
     with socket.socket(type=socket.SOCK_DGRAM) as probe:

@@ -22,7 +22,7 @@ class Phase(StrEnum):
 
 
 class Feed:
-    """Takes one picture for each request, and none without one."""
+    """The feed copies one frame for each request from a viewer, and none when nobody asks."""
 
     def __init__(self, settings: WebSettings) -> None:
         self.phase = Phase.STARTING
@@ -46,7 +46,8 @@ class Feed:
         if (now := time.monotonic()) < self._due:
             return
         interval = 1 / self._settings.picture_rate
-        self._due = max(self._due + interval, now + interval / 2)  # on average the rate, whatever the frames' pace
+        # This keeps to the picture rate on average, whatever the frame rate is.
+        self._due = max(self._due + interval, now + interval / 2)
         self._took_waiting_frame = phase is Phase.WAITING
         with self._lock:
             self._wanted, weights_for = False, self._weights_for

@@ -66,7 +66,7 @@ def guard(token: str, public_paths: Collection[str]) -> Middleware:
 
 
 def _from_another_origin(request: web.Request, public: bool) -> bool:
-    # Either scheme, so that a proxy may add TLS.
+    # Both http and https are accepted, so that a proxy may add TLS.
     host = request.headers.get("Host")
     if request.headers.get("Origin") not in (None, f"http://{host}", f"https://{host}"):
         return True

@@ -37,7 +37,7 @@ class WebLink(Link):
         self._server = Server(self._settings.address(), token, service, self._feed)
         self._feed.deliver = self._server.deliver
         if sys.stderr.isatty():
-            # Not through logging, whose handlers may write to a file.
+            # The token is printed and not logged, because a logging handler may write to a file.
             print(f"Web page: {link_with(token, self._settings)}", file=sys.stderr)
         else:
             log.info(

@@ -22,20 +22,20 @@ JPEG_QUALITY = 75
 @dataclass
 class Picture:
     frame: Frame
-    """A copy, so that a target can be learnt from its raw pixels later."""
+    """The frame is a copy, so that a target can be learnt from its raw pixels later."""
     longest_side: int
     records: Sequence[Record]
     verdicts: dict[int, str]
     models: dict[int, tuple[FrozenTarget, TrackerSettings]]
-    """Of the targets whose weights somebody is looking at."""
+    """These are the models of the targets whose weight images somebody is looking at."""
     _weights: dict[int, bytes] = field(default_factory=dict)
-    # Random, so that a page left open across a restart cannot name another frame by it.
+    # The key is random, so that a page left open across a restart cannot name another frame with it.
     key: str = field(default_factory=lambda: secrets.token_hex(8))
     taken: float = field(default_factory=time.monotonic)
 
     @classmethod
     def of(cls, step: Step, weights_for: Collection[int], longest_side: int) -> Self:
-        """The loop's share of the work. Weighing and encoding wait for the server's thread."""
+        """Copy what is needed, on the loop's thread. The server's thread makes the weight images and encodes."""
         assert step.frame is not None
         trackers = step.trackers.items()
         verdicts = {target: str(tracker.verdict) for target, tracker in trackers}
@@ -75,7 +75,7 @@ def describe_targets(records: Sequence[Record], verdicts: dict[int, str]) -> lis
 
 
 def _shrunk(frame: Frame, longest_side: int) -> np.ndarray:
-    """Shrinks plane by plane, so that a large frame never exists in BGR."""
+    """Shrink each plane separately, so that a large frame never exists in BGR."""
     scale = longest_side / max(frame.width, frame.height)
     if scale >= 1:
         return frame.to_bgr() if frame.has_colour else frame.y

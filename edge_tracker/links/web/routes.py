@@ -47,7 +47,7 @@ class Routes:
         self._files["/"] = self._files.pop("/index.html")
 
     def application(self, token: str) -> web.Application:
-        # One byte over, as versions of aiohttp differ on whether a body may be exactly that long.
+        # The limit is one byte more, because versions of aiohttp differ on whether a body may be exactly that long.
         application = web.Application(
             middlewares=[guard(token, self._files)], client_max_size=LARGEST_COMMAND_BYTES + 1
         )
@@ -61,7 +61,7 @@ class Routes:
         self._news = asyncio.Event()
 
     async def say_goodbye(self) -> None:
-        """After the source's end, waits until all who watch have heard of it. A stop they notice by themselves."""
+        """If the source has ended, wait until every viewer has been told. Viewers notice a stop by themselves."""
         self._over = True
         self._news.set()
         while self._feed.phase is Phase.ENDED:
@@ -130,7 +130,7 @@ class Routes:
         replies: asyncio.Queue[Reply] = asyncio.Queue()
 
         def reply_to(reply: Reply) -> None:
-            with contextlib.suppress(RuntimeError):  # the server has closed
+            with contextlib.suppress(RuntimeError):  # The server may have closed.
                 loop.call_soon_threadsafe(replies.put_nowait, reply)
 
         self._service.submit(command, reply_to, seen_in)

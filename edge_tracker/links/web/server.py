@@ -36,7 +36,7 @@ class Server:
         self.thread.start()
 
     def deliver(self, picture: Picture) -> None:
-        with contextlib.suppress(RuntimeError):  # the thread has ended, which the link's health shows
+        with contextlib.suppress(RuntimeError):  # The thread may have ended, which the link's health shows.
             self._loop.call_soon_threadsafe(self._routes.receive, picture)
 
     def close(self, deadline: float) -> None:
@@ -73,7 +73,7 @@ class Server:
 
 
 def _accept(runner: web.AppRunner) -> asyncio.Protocol:
-    """Past the limit the oldest connections go, so that idle ones use up neither descriptors nor every place."""
+    """Close the oldest connections past the limit, so that idle ones cannot use up the descriptors or the places."""
     assert runner.server is not None
     transports = [connection.transport for connection in runner.server.connections if connection.transport]
     for transport in transports[: 1 - MOST_CONNECTIONS]:
@@ -83,7 +83,7 @@ def _accept(runner: web.AppRunner) -> asyncio.Protocol:
 
 def _listen(host: str, port: int) -> socket.socket:
     try:
-        # IPv4 first: that is what `localhost` means to most clients.
+        # IPv4 is preferred, because that is what `localhost` means to most clients.
         family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM), key=lambda entry: entry[0])
         return socket.create_server(address, family=family, dualstack_ipv6=host == "::")
     except (socket.gaierror, ValueError):

@@ -1,7 +1,7 @@
 """Who is watching, and which pictures they may still point at.
 
-A viewer holds two: the one on its screen and the one on its way there. So the picture that a user freezes is kept
-already, with no message that could come too late, and a viewer that stalls costs two frames at most.
+A viewer holds two pictures: the one on its screen and the one on its way there. A picture that a user freezes is
+therefore kept already, with no message that could come too late. A viewer that stalls costs two frames at most.
 """
 
 from dataclasses import dataclass
@@ -25,16 +25,16 @@ class Viewer:
 
 
 class Viewers:
-    """Used on the server's thread only."""
+    """Only the server's thread uses this."""
 
     def __init__(self, pool_bytes: int = POOL_BYTES) -> None:
         self.newest: Picture | None = None
         self._pool_bytes = pool_bytes
-        self._pool: dict[str, Picture] = {}  # oldest first
+        self._pool: dict[str, Picture] = {}  # The oldest picture comes first.
         self._viewers: dict[str, Viewer] = {}
 
     def admit(self, name: str, now: float) -> Viewer | None:
-        """None when every place is taken. A stalled viewer gives up its place to a new one."""
+        """Give the viewer a place, or None if all are taken. A stalled viewer gives up its place to a new one."""
         if name not in self._viewers and len(self._viewers) >= MOST_VIEWERS:
             if len(self.watching(now)) >= MOST_VIEWERS:
                 return None
@@ -62,7 +62,7 @@ class Viewers:
         return sum(picture.size_bytes for picture in self._pool.values())
 
     def _trim(self) -> None:
-        """Drops what nobody holds; then, past the limit, the oldest pictures, with frozen ones last."""
+        """Drop the pictures that nobody holds. Past the limit, drop the oldest too, with the frozen ones last."""
         viewers = self._viewers.values()
         held = {key for viewer in viewers for key in (viewer.shown, viewer.sent)}
         frozen = {viewer.shown for viewer in viewers if viewer.frozen}
