@@ -2,12 +2,9 @@
 
 import logging
 import os
-import queue
 import shutil
-import threading
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import av
@@ -17,34 +14,33 @@ import numpy as np
 from edge_tracker.config.video import VideoSettings
 from edge_tracker.errors import LinkError
 from edge_tracker.frame import Frame
-from edge_tracker.links.link import PATIENCE_S, Health, Link, Service, Step
+from edge_tracker.links.link import Service, Step
 from edge_tracker.links.video_drawing import annotated
+from edge_tracker.links.writer import WriterLink
 from edge_tracker.storage.files import create_unused
 from edge_tracker.track import Record
 from edge_tracker.video_writer import VideoWriter
 
 WAITING_BYTES = 8 << 20
 RESERVED_BYTES = 16 << 20
-"""Left free on the disk, so that the video can still be given its index and the log its records."""
+"""This much is left free on the disk, so that the video can still be given its index and the log its records."""
 
 logger = logging.getLogger(__name__)
 
+Picture = tuple[Frame, Sequence[Record]]
 
-class VideoLink(Link):
+
+class VideoLink(WriterLink[Picture]):
     name = "video"
+    item_name = "frames"
+    retries = False
 
     def __init__(self, settings: VideoSettings) -> None:
+        super().__init__()
         self._path = Path(str(settings.path)).expanduser()
-        self._waiting: queue.Queue[tuple[Frame, Sequence[Record]] | None] = queue.Queue()
-        self._room: threading.Semaphore | None = None
         self._writer: VideoWriter | None = None
-        self._dropped = 0
-        self._unwritten = 0
-        self._problem: str | None = None
-        self._thread = threading.Thread(target=self._write_frames, name="video", daemon=True)
 
     def start(self, service: Service) -> None:
-        self._source = service.source
         wanted = self._path
         try:
             self._path, descriptor = create_unused(wanted)
@@ -53,69 +49,51 @@ class VideoLink(Link):
         os.close(descriptor)
         if self._path != wanted:
             logger.info("the name %s is taken, so the video is %s", wanted, self._path)
-        self._thread.start()
+        super().start(service)
 
     def publish(self, step: Step) -> None:
         if step.frame is None:
             return
-        if self._room is None:
-            self._room = threading.Semaphore(max(2, WAITING_BYTES // step.frame.planes.pixels.size))
-        if self._problem and not self._source.live:
+        if self._problem and not self._live:
             raise LinkError(self._problem)
-        if self._room.acquire(timeout=0 if self._source.live else PATIENCE_S):
-            self._waiting.put((step.frame.copy(), step.records))
-        elif self._source.live:
-            self._dropped += 1
-        else:
-            raise LinkError(f"the video {self._path} took no frame for {PATIENCE_S:g} s")
+        self._backlog.limit = max(2, WAITING_BYTES // step.frame.planes.pixels.size)
+        if self._has_room(1):
+            self._put([(step.frame.copy(), step.records)])
 
-    def health(self) -> Health:
-        return Health(self._problem is None, self._dropped + self._unwritten, self._problem)
+    def _time_to_stop(self, deadline: float) -> float:
+        # A video is of little use without its ending, so the frames that still wait get only half of the time.
+        return (time.monotonic() + deadline) / 2
 
-    def close(self, deadline: float) -> None:
-        self._waiting.put(None)
-        self._thread.join(max(0.0, deadline - time.monotonic()) / 2)
-        # A video is of no use without its ending, so the frames that are still waiting give way to it.
-        with suppress(queue.Empty):
-            while self._waiting.get_nowait():
-                self._dropped += 1
-        self._waiting.put(None)
-        self._thread.join(max(0.0, deadline - time.monotonic()))
+    def _loss(self) -> str | None:
         if self._thread.is_alive():
-            raise LinkError(f"the video {self._path} could not be finished in time")
-        if not self._source.live and not self.health() == Health():
-            raise LinkError(self._problem or f"the video {self._path} lacks {self.health().dropped} frames")
+            return f"the video {self._path} could not be finished in time"
+        if self._live:
+            return None
+        missing = self._backlog.dropped + len(self._backlog)
+        return self._problem or (f"the video {self._path} lacks {missing} frames" if missing else None)
 
-    def _write_frames(self) -> None:
-        for frame, records in iter(self._waiting.get, None):
-            try:
-                self._write(frame, records)
-                self._problem = None
-            except (LinkError, OSError, av.FFmpegError) as error:
-                self._unwritten += 1
-                if self._problem is None:
-                    self._problem = f"cannot write the video {self._path}: {error}"
-                    if self._source.live:
-                        logger.error("%s; it will be tried again", self._problem)
-                if not self._source.live:
-                    break
-            finally:
-                assert self._room
-                self._room.release()
-        if self._writer:
-            try:
-                self._writer.close()
-            except (OSError, av.FFmpegError) as error:
-                self._problem = f"cannot finish the video {self._path}: {error}"
-        else:
+    def _finish(self) -> None:
+        if self._writer is None:
             self._path.unlink(missing_ok=True)
+            return
+        try:
+            self._writer.close()
+        except (OSError, av.FFmpegError) as error:
+            self._problem = f"cannot finish the video {self._path}: {error}"
 
-    def _write(self, frame: Frame, records: Sequence[Record]) -> None:
+    def _write(self, items: Sequence[Picture]) -> int:
+        try:
+            self._encode(*items[0])
+        except (LinkError, OSError, av.FFmpegError) as error:
+            raise LinkError(f"cannot write the video {self._path}: {error}") from None
+        return 1
+
+    def _encode(self, frame: Frame, records: Sequence[Record]) -> None:
         if shutil.disk_usage(self._path.parent).free < RESERVED_BYTES:
             raise LinkError("the disk is full")
         image = annotated(frame, records)
         # The codecs need even sides.
         even = cv2.copyMakeBorder(image, 0, frame.height % 2, 0, frame.width % 2, cv2.BORDER_REPLICATE)
         if self._writer is None:
-            self._writer = VideoWriter(self._path, even.shape[1], even.shape[0], self._source.frame_rate)
+            self._writer = VideoWriter(self._path, even.shape[1], even.shape[0], self._service.source.frame_rate)
         self._writer.write(np.asarray(even, np.uint8))
