@@ -19,6 +19,11 @@ _END_MARKS = {b"\x89PNG": b"IEND", b"\xff\xd8": b"\xff\xd9"}
 _BATCH_BYTES = 16 << 20
 
 
+def check_header(path: Path) -> None:
+    with _opened(path) as file:
+        _check_header(path, file)
+
+
 def page_count(path: Path) -> int:
     import cv2
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from edge_tracker.config.source import DEFAULT_FRAME_RATE
 from edge_tracker.errors import FrameError, SourceError
 from edge_tracker.frame import Frame, Pixels
-from edge_tracker.sources.image_files import page_count, pages
+from edge_tracker.sources.image_files import check_header, page_count, pages
 from edge_tracker.sources.source import EndOfSource, Source
 
 log = logging.getLogger(__name__)
@@ -27,6 +27,7 @@ class ImageSource(Source):
     ) -> None:
         self.name = str(paths[0].parent if len(paths) > 1 else paths[0])
         self.frame_rate = frame_rate or DEFAULT_FRAME_RATE
+        check_header(paths[0])
         self._files = [(path, page_count(path)) for path in paths]
         self.frame_count = sum(count for _, count in self._files)
         self._images: Iterator[tuple[Path, NDArray]] = (

@@ -62,4 +62,4 @@ def test_an_image_past_the_limit_is_not_decoded(tmp_path, monkeypatch):
     cv2.imwrite(str(tmp_path / "1.png"), np.zeros((8, 9000), np.uint8))
     monkeypatch.delattr(cv2, "imdecode")
     with pytest.raises(SourceError, match="8192 pixels a side, not 9000x8"):
-        list(open_path(tmp_path))
+        open_path(tmp_path)
