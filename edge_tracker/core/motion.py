@@ -9,6 +9,10 @@ from edge_tracker.frame import Planes
 SECOND_US = 1_000_000
 LONGEST_GAP_US = 60 * SECOND_US  # below 2**26, so that its product with a velocity fits
 VELOCITY_BLEND_Q15 = fixed(0.5, 15)
+# A shorter step is either from a fast camera, whose speeds agree, or within a bunch of frames, whose speeds are wild.
+SHORT_STEP_US = 4000
+SHORT_STEP_GROWTH_BITS = 3
+SHORT_STEP_MOVES_A_SECOND = 4
 
 
 @kernel
@@ -36,10 +40,15 @@ def predicted(target: Record, elapsed_us: int, momentum_q15: int, planes: Planes
 
 @kernel
 def move_to(target: Record, place: Place, elapsed_us: int) -> None:
-    """Take the place, and blend the move into the velocity."""
+    """Take the place, and blend the move into the velocity. A short step raises the speed only a little."""
     for axis in range(2):
-        speed_q16 = divide_round((place[axis] - target.centre_q16[axis]) * SECOND_US, elapsed_us)
-        speed_q16 = clamp(speed_q16, -FASTEST_Q16, FASTEST_Q16)
+        move_q16 = place[axis] - target.centre_q16[axis]
+        most_q16 = FASTEST_Q16
+        if elapsed_us < SHORT_STEP_US:
+            known_q16 = abs(target.velocity_q16[axis])
+            growth_q16 = (known_q16 >> SHORT_STEP_GROWTH_BITS) + SHORT_STEP_MOVES_A_SECOND * abs(move_q16)
+            most_q16 = min(known_q16 + 2 * growth_q16, FASTEST_Q16)
+        speed_q16 = clamp(divide_round(move_q16 * SECOND_US, elapsed_us), -most_q16, most_q16)
         target.velocity_q16[axis] = blend(target.velocity_q16[axis], speed_q16, VELOCITY_BLEND_Q15)
         target.centre_q16[axis], target.sides_q16[axis] = place[axis], place[2 + axis]
 

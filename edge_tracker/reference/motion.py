@@ -8,6 +8,7 @@ from edge_tracker.reference.target import Place, Record, moved, place_of
 SHORTEST_GAP_S, LONGEST_GAP_S = 1e-6, 60
 FASTEST = 2**20  # pixels a second
 VELOCITY_BLEND = 0.5
+SHORT_STEP_S, SHORT_STEP_GROWTH, SHORT_STEP_MOVES_A_SECOND = 0.0039995, 1 / 8, 4
 
 
 def tick_s(target: Record, time_ns: int, frame_rate: float) -> float:
@@ -24,7 +25,11 @@ def predicted(target: Record, elapsed_s: float, momentum: float, frame: Frame) -
 
 
 def move_to(target: Record, place: Place, elapsed_s: float) -> None:
-    speed = np.clip((place.centre - target.centre) / elapsed_s, -FASTEST, FASTEST)
+    """A short step raises the speed only a little, since it may lie within a bunch of frames."""
+    move, known = place.centre - target.centre, np.abs(target.velocity)
+    growth = SHORT_STEP_GROWTH * known + SHORT_STEP_MOVES_A_SECOND * np.abs(move)
+    most = np.minimum(known + 2 * growth, FASTEST) if elapsed_s < SHORT_STEP_S else FASTEST
+    speed = np.clip(move / elapsed_s, -most, most)
     target.velocity += VELOCITY_BLEND * (speed - target.velocity)
     target.centre, target.sides = place
 
