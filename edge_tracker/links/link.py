@@ -14,9 +14,8 @@ from edge_tracker.stages.stage import Stages
 from edge_tracker.track import Record
 
 if TYPE_CHECKING:
-    from edge_tracker.stages.stage import Stages
     from edge_tracker.storage.change import Change
-from edge_tracker.tracker import Tracker
+    from edge_tracker.tracker import Tracker
 
 
 @dataclass(frozen=True, slots=True)
