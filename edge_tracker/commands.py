@@ -90,12 +90,13 @@ class Reply(msgspec.Struct, omit_defaults=True, frozen=True):
 
 
 class Event(msgspec.Struct, omit_defaults=True, frozen=True):
-    """`acquired` or `lost` for a target; `no_signal` or `signal` for the source."""
+    """`acquired`, `lost`, `entered` or `left` for a target; `no_signal` or `signal` for the source."""
 
     event: str
     frame: int
     time: float
     id: int | None = None
+    zone: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

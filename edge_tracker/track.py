@@ -77,3 +77,6 @@ class Record(NamedTuple):
     latency_ms: float | None = None
     pan_deg: float | None = None
     tilt_deg: float | None = None
+    world_x: float | None = None
+    world_y: float | None = None
+    zones: str | None = None

@@ -42,15 +42,14 @@ def validate(
     asked = settings_from_flags(config, method, assignments).tracker if config or method or assignments else None
 
     from edge_tracker.validation.cases import plan_cases
-    from edge_tracker.validation.report.files import check_folder, write_report
+    from edge_tracker.validation.report.files import report_folder, write_report
     from edge_tracker.validation.report.text import as_text
     from edge_tracker.validation.session import run_cases
 
     settings, cases = plan_cases(sources, boxes, asked)
-    folder = folder.expanduser()
-    check_folder(folder)
+    report = report_folder(folder.expanduser())
     findings = run_cases(cases, settings)
     click.echo(as_text(findings.summary))
-    logger.info("the report is %s", write_report(findings, folder))
+    logger.info("the report is %s", write_report(findings, report))
     if not findings.summary.passed:
         raise click.exceptions.Exit(1)

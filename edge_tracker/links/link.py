@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import msgspec
 
@@ -50,6 +50,8 @@ class Step(msgspec.Struct):
     """How the targets changed just before this frame."""
     after_gap: bool = False
     """The frame does not follow the last one, so the targets were searched for."""
+    edits: Mapping[str, Any] = {}
+    """The snapshots of the stages whose settings were changed just before this frame."""
 
 
 class Service(Protocol):

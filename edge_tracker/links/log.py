@@ -31,7 +31,8 @@ class LogLink(WriterLink[Record]):
         self._settings = settings
         self._format: LineFormat | None = None
         self._last_quiet_step: object = None
-        self._reader_left = False
+        self._reader_left = self._stages_edited = False
+        self._columns: Sequence[str] = ()
 
     def start(self, service: Service) -> None:
         self._source = source = service.source
@@ -50,6 +51,8 @@ class LogLink(WriterLink[Record]):
     def publish(self, step: Step) -> None:
         if self._reader_left:
             raise ReaderLeft
+        if step.edits:
+            self._stages_edited = True
         if self._skips_repeats and self._is_repeat(step.records):
             return
         if self._has_room(len(step.records)):
@@ -91,8 +94,8 @@ class LogLink(WriterLink[Record]):
             self._output.close()
 
     def _write(self, items: Sequence[Record]) -> int:
-        chunk, count = self._oldest_lines(items)
         try:
+            chunk, count = self._oldest_lines(items)
             self._output.write(chunk)
         except OSError as error:
             if not (isinstance(error, BrokenPipeError) and self._settings.path == STANDARD_OUTPUT):
@@ -100,15 +103,27 @@ class LogLink(WriterLink[Record]):
             self._reader_left = True
         return count
 
+    def _current_format(self) -> LineFormat:
+        """The columns are not known until the first frame, and the first zone or scale from the page adds some."""
+        if self._format is None or self._stages_edited:
+            self._stages_edited = False
+            columns, has_header = self._service.stages.columns(), bool(self._format and self._format.header)
+            # A pipe cannot take a second header, so its CSV keeps the columns that it began with.
+            if columns != self._columns and not (has_header and isinstance(self._output, LogStream)):
+                is_csv = str(self._settings.path).lower().endswith(".csv")
+                self._format, self._columns = (CsvLines if is_csv else JsonLines)(columns), columns
+                self._output.header = self._format.header
+                if has_header and isinstance(self._output, LogFiles):
+                    self._output.rotate()
+        assert self._format
+        return self._format
+
     def _oldest_lines(self, records: Sequence[Record]) -> tuple[bytes, int]:
-        if self._format is None:  # The columns are not known until the source has given a frame.
-            is_csv = str(self._settings.path).lower().endswith(".csv")
-            self._format = (CsvLines if is_csv else JsonLines)(self._service.stages.columns())
-            self._output.header = self._format.header
+        line_format = self._current_format()
         lines: list[bytes] = []
         size = 0
         for record in records:
-            line = self._format.line(record)
+            line = line_format.line(record)
             size += len(line)
             if lines and size > self._output.chunk_bytes:
                 break

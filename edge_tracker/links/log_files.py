@@ -99,11 +99,11 @@ class LogFiles:
 
     def _write(self, lines: bytes) -> None:
         if self._size and self._file_limit and self._size + len(lines) > self._file_limit:
-            self._rotate()
+            self.rotate()
         descriptor = self._open()
         if self._size and os.fstat(descriptor).st_nlink == 0:
             # Someone deleted the file, perhaps to make room. Its space is freed only when we close it.
-            self._rotate()
+            self.rotate()
             descriptor = self._open()
         content = lines if self._size else self.header + lines
         if self._rotate_bytes and not self._size:
@@ -116,7 +116,7 @@ class LogFiles:
             raise
         self._size += len(content)
 
-    def _rotate(self) -> None:
+    def rotate(self) -> None:
         self._rotated = True
         self.close()
 
@@ -130,7 +130,7 @@ class LogFiles:
                 if not (self._keep_bytes and is_disk_full(error)):
                     raise
                 if self._size and not self._earlier_files():
-                    self._rotate()
+                    self.rotate()
                 if not any(_delete(path, "the disk is full") for path in self._earlier_files()):
                     raise
 

@@ -85,9 +85,10 @@ class Loop(ABC):
     def _finish_step(
         self, frame: Frame | None, tracks: dict[int, Track], records: list[Record], captured_ns: int, after_gap: bool
     ) -> None:
+        edits = self.stages.take_edits()
         events = self.stages.apply(frame, tracks, records)
         changes = self.targets.take_changes()
-        self._publish(Step(frame, records, events, self.targets.trackers, captured_ns, changes, after_gap))
+        self._publish(Step(frame, records, events, self.targets.trackers, captured_ns, changes, after_gap, edits))
         for acquirer in self.acquirers:
             acquirer.observe(frame, tracks, self.targets)
 

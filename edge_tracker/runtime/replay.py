@@ -1,9 +1,10 @@
 """Run a recording through the loop, and compare the records with the recorded ones."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 
@@ -79,10 +80,7 @@ class ReplayLoop(Loop):
         self._first_time_ns = recording.first_time_ns
         self._same_tracker = settings.tracker == recording.settings and not self._another_core
         self._checks_state = self._same_tracker and settings.tracker.arithmetic == "integer"
-        try:
-            self.stages.restore(recording.stages)
-        except msgspec.ValidationError as error:
-            raise self._damaged(error) from None
+        self._restore_stages(recording.stages)
         # State from a different core is used only until the recording has a box to learn the target from.
         self._to_learn_afresh = set(recording.targets if self._another_core else ())
         for target_id, target in recording.targets.items():
@@ -93,6 +91,7 @@ class ReplayLoop(Loop):
 
     def _advance(self) -> None:
         step = self.source.read_step()
+        self._restore_stages(step.edits)
         try:
             if step.frame:
                 self._track(step.frame, step.after_gap)
@@ -128,6 +127,12 @@ class ReplayLoop(Loop):
         self.comparison.add(recorded.records, step.records, same_state)
         self.comparison.complete = self.comparison.steps == self.source.recording.steps
         super()._publish(step)
+
+    def _restore_stages(self, snapshots: Mapping[str, Any]) -> None:
+        try:
+            self.stages.restore(snapshots)
+        except msgspec.ValidationError as error:
+            raise self._damaged(error) from None
 
     def _learn_afresh(self, target_id: int | None, reason: Exception) -> None:
         if self._same_tracker:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from edge_tracker.commands import Event
 from edge_tracker.frame import Frame
@@ -41,10 +41,30 @@ class Stage(ABC):
         """Go on from a snapshot that was read back from JSON. `msgspec.convert` checks it and restores its types."""
 
 
+Kind = TypeVar("Kind", bound=Stage)
+
+
 class Stages:
     def __init__(self, stages: Sequence[Stage], live: bool) -> None:
         self.by_name = {stage.name: stage for stage in stages}
         self._live = live
+        self._edited: set[str] = set()
+
+    def find(self, kind: type[Kind]) -> Kind:
+        return next(stage for stage in self.by_name.values() if isinstance(stage, kind))
+
+    def edit(self, kind: type[Kind]) -> Kind:
+        """Find a stage in order to change its settings between frames, which a recording must know of."""
+        stage = self.find(kind)
+        self._edited.add(stage.name)
+        return stage
+
+    def take_edits(self) -> dict[str, Any]:
+        """The snapshots of the stages that were edited since the last step."""
+        if not self._edited:
+            return {}
+        edited, self._edited = self._edited, set()
+        return {name: self.by_name[name].snapshot() for name in edited}
 
     def columns(self) -> list[str]:
         """The columns of the log and of MQTT's `track`, in the order of `Record`."""
@@ -64,3 +84,4 @@ class Stages:
     def restore(self, snapshots: Mapping[str, Any]) -> None:
         for name in snapshots.keys() & self.by_name.keys():
             self.by_name[name].restore(snapshots[name])
+            self._edited.add(name)

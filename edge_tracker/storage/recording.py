@@ -3,7 +3,7 @@
 import os
 import struct
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Generic, NamedTuple, Self, TypeVar
 
@@ -75,6 +75,8 @@ class RecordedStep(NamedTuple):
     records: Sequence[Record]
     state_checksum: int | None = None
     """The checksum of the targets' state after the step. Only some steps have one."""
+    edits: Mapping[str, Any] = {}
+    """The snapshots of the stages whose settings were changed just before the step."""
 
 
 class _Picture(msgspec.Struct, frozen=True):
@@ -141,6 +143,7 @@ class _StoredStep(msgspec.Struct, Generic[StoredChange], frozen=True):
     changes: list[StoredChange]
     records: Annotated[list[list[Any]], Meta(min_length=1, max_length=MOST_TARGETS)]
     state_checksum: int | None
+    edits: Mapping[str, Any] = {}
 
 
 def write_recording(file: BinaryIO, heading: Heading, steps: Iterable[RecordedStep]) -> None:
@@ -150,7 +153,7 @@ def write_recording(file: BinaryIO, heading: Heading, steps: Iterable[RecordedSt
         changes = [_StoredChange.of(change) for change in step.changes]
         frames = [frame for frame in (step.frame, *(change.seen_in for change in step.changes)) if frame]
         rows = [[getattr(record, name) for name in heading.fields] for record in step.records]
-        stored = _StoredStep(_Picture.of(step.frame), step.after_gap, changes, rows, step.state_checksum)
+        stored = _StoredStep(_Picture.of(step.frame), step.after_gap, changes, rows, step.state_checksum, step.edits)
         _write_block(file, stored, frames)
 
 
@@ -207,7 +210,7 @@ class RecordingFile:
                         changes[place] = replace(changes[place], seen_in=frames.pop(0))
             except (StorageError, TypeError) as error:  # The TypeError is from a change that takes no frame.
                 raise self._damaged(f"a change of the targets is not valid: {error}") from None
-            yield RecordedStep(frame, stored.after_gap, changes, records, stored.state_checksum)
+            yield RecordedStep(frame, stored.after_gap, changes, records, stored.state_checksum, stored.edits)
 
     def close(self) -> None:
         self._file.close()

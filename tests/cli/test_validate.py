@@ -130,5 +130,5 @@ def test_a_bad_source_gets_the_cause(tmp_path, folder, arguments, code, cause):
 def test_another_programs_report_is_not_replaced(tmp_path):
     (tmp_path / "report.html").write_text("<h1>Sales</h1>")
     result = run_command("validate", "--report", tmp_path)
-    assert (result.returncode, "is not a report of this program" in result.stderr) == (1, True)
+    assert (result.returncode, "is not a report of this kind" in result.stderr) == (1, True)
     assert (tmp_path / "report.html").read_text() == "<h1>Sales</h1>"

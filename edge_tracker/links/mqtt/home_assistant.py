@@ -1,6 +1,7 @@
 """Home Assistant's discovery message. No entity reads `track`: data at the frame rate would swamp its database."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -9,18 +10,23 @@ from edge_tracker import __version__
 from edge_tracker.commands import Command, Forget, Learn
 from edge_tracker.config.mqtt import MqttSettings
 from edge_tracker.links.mqtt.identity import digest
+from edge_tracker.links.mqtt.zone_topics import zone_topic
 from edge_tracker.track import State
 
 
-def discovery_message(settings: MqttSettings, prefix: str) -> tuple[str, bytes]:
+def discovery_message(
+    settings: MqttSettings, prefix: str, zones: Sequence[str] = (), removed_zones: Sequence[str] = ()
+) -> tuple[str, bytes]:
     """Give the topic and payload. The device's id follows from the prefix alone, so it survives a change of board."""
     device_id = f"edge_tracker_{digest(prefix)[:12]}"
     name = settings.name or f"Edge tracker {prefix.removeprefix('edge-tracker/')}"
-    slug = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_") or device_id
+    slug = _slug(name) or device_id
     components = {
         key: {**entity, "unique_id": f"{device_id}_{key}", "default_entity_id": f"{entity['p']}.{slug}_{key}"}
-        for key, entity in _entities(prefix).items()
+        for key, entity in _entities(prefix, zones).items()
     }
+    # Home Assistant removes a component that has nothing but its platform.
+    components |= {_zone_key(zone): {"p": "binary_sensor"} for zone in removed_zones}
     payload = {
         "dev": {"identifiers": [device_id], "name": name, "model": "edge-tracker", "sw_version": __version__},
         "o": {"name": "edge-tracker", "sw_version": __version__},
@@ -29,11 +35,31 @@ def discovery_message(settings: MqttSettings, prefix: str) -> tuple[str, bytes]:
     return f"{settings.discovery_prefix}/device/{device_id}/config", msgspec.json.encode(payload)
 
 
-def _entities(prefix: str) -> dict[str, dict[str, Any]]:
+def _slug(name: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_")
+
+
+def _zone_key(zone: str) -> str:
+    """Different names may have one slug, so any name that is not its own slug also gets a digest."""
+    return f"zone_{zone}" if zone == _slug(zone) else _slug(f"zone {zone} {digest(zone)[:6]}")
+
+
+def _entities(prefix: str, zones: Sequence[str]) -> dict[str, dict[str, Any]]:
     def reading(name: str, field: str, unit: str, **more: Any) -> dict[str, Any]:
         # A null renders as "None", which a sensor shows as unknown.
         source = {"state_topic": f"{prefix}/stats", "value_template": f"{{{{ value_json.{field} }}}}"}
         return {"p": "sensor", "name": name, "unit_of_measurement": unit, **source, **more}
+
+    def occupancy(name: str, topic: str, **more: Any) -> dict[str, Any]:
+        return {
+            "p": "binary_sensor",
+            "name": name,
+            "device_class": "occupancy",
+            "state_topic": f"{prefix}/{topic}",
+            "availability": [{"topic": f"{prefix}/available"}, {"topic": f"{prefix}/watching"}],
+            "availability_mode": "all",
+            **more,
+        }
 
     def button(name: str, command: Command) -> dict[str, Any]:
         press = msgspec.json.encode(command).decode()
@@ -42,15 +68,8 @@ def _entities(prefix: str) -> dict[str, dict[str, Any]]:
     seen = [state.value for state in State if state.has_position]
     diagnostic = {"entity_category": "diagnostic", "enabled_by_default": False, "state_class": "measurement"}
     entities: dict[str, dict[str, Any]] = {
-        "visible": {
-            "p": "binary_sensor",
-            "name": "Visible",
-            "device_class": "occupancy",
-            "state_topic": f"{prefix}/state",
-            "value_template": f"{{{{ 'ON' if value in {seen} else 'OFF' }}}}",
-            "availability": [{"topic": f"{prefix}/available"}, {"topic": f"{prefix}/watching"}],
-            "availability_mode": "all",
-        },
+        "visible": occupancy("Visible", "state", value_template=f"{{{{ 'ON' if value in {seen} else 'OFF' }}}}"),
+        **{_zone_key(zone): occupancy(zone, zone_topic(zone)) for zone in zones},
         "state": {
             "p": "sensor",
             "name": "State",

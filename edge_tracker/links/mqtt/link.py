@@ -20,6 +20,8 @@ from edge_tracker.links.mqtt.client import BrokerClient
 from edge_tracker.links.mqtt.home_assistant import discovery_message
 from edge_tracker.links.mqtt.identity import Identity
 from edge_tracker.links.mqtt.watching import Watching
+from edge_tracker.links.mqtt.zone_topics import Message, ZoneTopics
+from edge_tracker.stages.zones import Zones
 from edge_tracker.track import Record, State
 
 log = logging.getLogger(__name__)
@@ -57,6 +59,7 @@ class MqttLink(DuplexLink):
 
     def start(self, service: Service) -> None:
         log.info("mqtt: the topics are under %s/ on %s", self.prefix, self._client.address)
+        self._zones = ZoneTopics(service.stages.find(Zones).outlines)
         super().start(service)
 
     def close(self, deadline: float) -> None:
@@ -84,6 +87,11 @@ class MqttLink(DuplexLink):
         best = records[0] if len(records) == 1 else best_record(records)
         self._state = best.state
         self._watching.note(best, step.after_gap)
+        if step.edits:
+            self._format = None
+            self._zones.change_zones(self._service.stages.find(Zones).outlines)
+            self._discovery_due = self._settings.home_assistant
+        self._zones.note(records)
 
     def _send(self, now: float) -> float | None:
         client, outbox = self._client, self._outbox
@@ -114,7 +122,7 @@ class MqttLink(DuplexLink):
 
     def _state_is_due(self, now: float) -> bool:
         """`coasting` is sent at once, but the return to `tracking` waits, so that flicker makes few messages."""
-        if self._watching.can_tell != self._sent_watching:
+        if self._watching.can_tell != self._sent_watching or (self._state and self._zones.is_due):
             return True
         if self._state is self._sent_state:
             return False
@@ -128,8 +136,13 @@ class MqttLink(DuplexLink):
         if state is not self._sent_state:
             self._publish("state", state.encode(), retain=True)
             self._sent_state, self._state_sent_at = state, now
+        self._publish_zones(self._zones.take_changes())
         if self._watching.can_tell and not self._sent_watching:
             self._publish_watching(True)
+
+    def _publish_zones(self, messages: Sequence[Message]) -> None:
+        for topic, payload in messages:
+            self._publish(topic, payload, retain=True)
 
     def _publish_watching(self, watching: bool) -> None:
         self._publish("watching", b"online" if watching else b"offline", retain=True)
@@ -158,7 +171,8 @@ class MqttLink(DuplexLink):
                 self._publish("hello", self._identity.client_id.encode())
                 self._hello_due = False
             if self._discovery_due:
-                client.send(*discovery_message(self._settings, self.prefix), qos=1, retain=True)
+                message = discovery_message(self._settings, self.prefix, self._zones.names, self._zones.removed)
+                client.send(*message, qos=1, retain=True)
                 self._discovery_due = False
             if now >= self._stats_due:
                 self._publish_statistics(now)
@@ -178,6 +192,7 @@ class MqttLink(DuplexLink):
         """Put every retained topic right, whatever an earlier or another run left there."""
         self._publish_watching(False)
         self._sent_state = self._repair_at = None
+        self._zones.send_all_again()
         if self._state:
             self._publish_state(self._state, now)
         self._publish("available", b"online", qos=1, retain=True)
@@ -200,6 +215,7 @@ class MqttLink(DuplexLink):
             self._publish("available", b"offline", qos=1, retain=True)
             self._publish("state", State.IDLE.encode(), retain=True)
             self._publish("watching", b"", retain=True)
+            self._publish_zones(self._zones.take_clearings())
             self._said_offline = True
         # DISCONNECT cancels the will, so it is sent only once the broker has confirmed `offline`.
         if self._said_offline and not self._client.unacknowledged:

@@ -3,6 +3,7 @@
 import json
 import re
 from binascii import crc_hqx
+from urllib.parse import quote
 
 from edge_tracker.commands import Event, Reply
 from edge_tracker.track import Record, State
@@ -16,6 +17,7 @@ KINDS = (b"T", b"H", b"E", b"R", b"M")
 STATE_CODES = {State.IDLE: 0, State.TRACKING: 1, State.COASTING: 2, State.LOST: 3, State.NO_SIGNAL: 4}
 
 _TEXT_A_LINE = LONGEST_LINE - len("$M,*FFFF\r\n")
+_LONGEST_ZONE = LONGEST_LINE - len("$E,4294967295,65535,entered,*FFFF\r\n")
 _MOST_TEXT_LINES = 999
 _UNSAFE_IN_TEXT = re.compile(r"[^ -~]|[$*]")
 
@@ -45,7 +47,8 @@ def heartbeat_line(best: Record, age_ms: int, targets: int, width: int, height: 
 
 
 def event_line(event: Event) -> bytes:
-    return frame_line(b"E,%d,%d,%b" % (event.frame & FRAME_MASK, _id(event.id), event.event.encode()))
+    zone = b"" if event.zone is None else b"," + _zone_name(event.zone)
+    return frame_line(b"E,%d,%d,%b%b" % (event.frame & FRAME_MASK, _id(event.id), event.event.encode(), zone))
 
 
 def reply_lines(reply: Reply) -> list[bytes]:
@@ -57,6 +60,12 @@ def reply_lines(reply: Reply) -> list[bytes]:
     pieces = [b"M," + safe[start : start + _TEXT_A_LINE] for start in range(0, len(safe), _TEXT_A_LINE)]
     head = b"R,%d,%d,%d,%b" % (reply.ok, _id(reply.id), len(pieces), (reply.command or "").encode())
     return [frame_line(body) for body in (head, *pieces)]
+
+
+def _zone_name(name: str) -> bytes:
+    """A name that does not fit is cut, and ends in its checksum so that it still differs from the others."""
+    text = quote(name, safe=" ").encode()
+    return text if len(text) <= _LONGEST_ZONE else b"%b~%04X" % (text[: _LONGEST_ZONE - 5], checksum(name.encode()))
 
 
 def _age(age_ms: int) -> int:

@@ -1,0 +1,1 @@
+"""`edge-tracker summarise`: from logs to distances, speeds and times in zones."""

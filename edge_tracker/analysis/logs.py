@@ -1,0 +1,145 @@
+"""Files joined into logs, and each log's rows sorted by target."""
+
+import logging
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from edge_tracker.analysis.log_file import Block, read_blocks
+from edge_tracker.geometry.occupancy import BRIEF_GAP_S
+from edge_tracker.geometry.zone import NAME_SEPARATOR
+from edge_tracker.track import State
+
+_NUMBERED_STEM = re.compile(r"(.*?)(?:\.([0-9]{4,}))?", re.DOTALL)
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Sightings:
+    """One target's rows in the state `tracking`. A place is `x + iy`."""
+
+    time_s: np.ndarray
+    centre_px: np.ndarray
+    size_px: np.ndarray
+    world: np.ndarray | None
+    zone_set: np.ndarray
+    """An index into the log's `zone_sets`."""
+    span_s: tuple[float, float]
+    """The times of the target's first and last rows, in any state."""
+
+
+@dataclass
+class _Pieces:
+    first_s: float
+    last_s: float = -math.inf
+    columns: dict[str, list[np.ndarray]] = field(default_factory=lambda: defaultdict(list))
+
+
+class Log:
+    """The records of one run, which may have been rotated into several files."""
+
+    def __init__(self) -> None:
+        self.paths: list[Path] = []
+        self.zone_sets: list[tuple[str, ...]] = [()]
+        """Each combination of zones that a target was in."""
+        self.rows_seen = self.rows_in_world = 0
+        self._zone_set_of_cell: dict[str | None, int] = {}
+        self._targets: dict[int, _Pieces] = {}
+        self._last_frame = self._last_s = -math.inf
+
+    def goes_on_with(self, row: np.void) -> bool:
+        """A new run takes the next number too, but its clock starts again."""
+        pause_s = row["time"] - self._last_s
+        return row["time"] > 0 and pause_s >= 0 and (pause_s < BRIEF_GAP_S or row["frame"] == self._last_frame + 1)
+
+    def add(self, block: Block, rows: np.ndarray) -> None:
+        self._last_frame, self._last_s = rows["frame"][-1], rows["time"][-1]
+        seen, columns = rows["state"] == State.TRACKING.encode(), self._columns(block, rows)
+        self.rows_seen += int(seen.sum())
+        if "world" in columns:
+            self.rows_in_world += int(np.isfinite(columns["world"][seen]).sum())
+        with_id = np.flatnonzero(~np.isnan(rows["id"]))
+        by_id = with_id[np.argsort(rows["id"][with_id], kind="stable")]
+        for own in np.split(by_id, np.flatnonzero(np.diff(rows["id"][by_id])) + 1) if len(by_id) else ():
+            target_id, times = int(rows["id"][own[0]]), columns["time_s"][own]
+            pieces = self._targets.setdefault(target_id, _Pieces(times[0]))
+            if (backwards := np.diff(times, prepend=pieces.last_s) < 0).any():
+                advice = "sort the rows by time, or keep each run in a file of its own"
+                raise block.refusal(own[backwards.argmax()], f"the time of target {target_id} goes back: {advice}")
+            pieces.last_s = times[-1]
+            sighted = own[seen[own]]
+            for name, column in columns.items():
+                pieces.columns[name].append(column[sighted])
+
+    def take_targets(self) -> Iterator[tuple[int, Sightings]]:
+        """The log lets go of each piece as it is joined, so no row is held twice."""
+        for target_id in sorted(self._targets):
+            pieces = self._targets.pop(target_id)
+            if self.rows_in_world < self.rows_seen or not self.rows_seen:
+                pieces.columns.pop("world", None)
+            columns = {name: np.concatenate(pieces.columns.pop(name)) for name in list(pieces.columns)}
+            yield (
+                target_id,
+                Sightings(world=columns.pop("world", None), span_s=(pieces.first_s, pieces.last_s), **columns),
+            )
+
+    def _columns(self, block: Block, rows: np.ndarray) -> dict[str, np.ndarray]:
+        names = rows.dtype.names or ()
+        centres = np.empty(len(rows), np.complex64)
+        centres.real, centres.imag = rows["x"] + rows["w"] / 2, rows["y"] + rows["h"] / 2
+        columns = {
+            "time_s": rows["time"],
+            "centre_px": centres,
+            "size_px": np.minimum(rows["w"], rows["h"]).astype(np.float32),
+            "zone_set": self._zone_sets(block, rows["zones"]) if "zones" in names else np.zeros(len(rows), np.int32),
+        }
+        if "world_x" in names and "world_y" in names and not np.isnan(rows["world_x"]).all():
+            columns["world"] = rows["world_x"] + 1j * rows["world_y"]
+        return columns
+
+    def _zone_sets(self, block: Block, column: np.ndarray) -> np.ndarray:
+        cells = column.tolist()
+        for cell in dict.fromkeys(cells):
+            if cell not in self._zone_set_of_cell:
+                text = block.parser.zones_of(cell)
+                if "\ufffd" in text or not text.isprintable():
+                    raise block.refusal(cells.index(cell), "the zones are not UTF-8 text: save the log in UTF-8")
+                self._zone_set_of_cell[cell] = len(self.zone_sets)
+                self.zone_sets.append(tuple(filter(None, text.split(NAME_SEPARATOR))))
+        return np.fromiter(map(self._zone_set_of_cell.__getitem__, cells), np.int32, len(cells))
+
+
+def read_logs(paths: Sequence[Path]) -> Iterator[Log]:
+    """One at a time. Files of one series, such as track.csv and track.0001.csv, join if one goes on from the other."""
+    for series in _in_series(paths):
+        log = Log()
+        for path in series:
+            for block in read_blocks(path):
+                if not len(rows := block.rows()):
+                    continue
+                if path not in log.paths:
+                    if log.paths and not log.goes_on_with(rows[0]):
+                        yield log
+                        log = Log()
+                    log.paths.append(path)
+                log.add(block, rows)
+            if path not in log.paths:
+                logger.warning("%s holds no records", path)
+        if log.paths:
+            yield log
+
+
+def _in_series(paths: Sequence[Path]) -> list[list[Path]]:
+    """A file that is named twice counts once."""
+    series: dict[tuple[Path, str, str], dict[tuple[int, str], Path]] = defaultdict(dict)
+    for path in paths:
+        name = _NUMBERED_STEM.fullmatch(path.stem)
+        assert name
+        series[path.parent.resolve(), name[1], path.suffix].setdefault((int(name[2] or 0), path.name), path)
+    return [[files[key] for key in sorted(files)] for files in series.values()]
