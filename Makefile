@@ -10,7 +10,7 @@ export EDGE_TRACKER_CACHE := $(BUILD)/cache
 SYSTEM_PACKAGES := arduino-core-avr avr-libc ca-certificates chromium debian-archive-keyring gcc gcc-avr git \
 	libc6-dev libelf-dev libsimavr-dev mmdebstrap mosquitto mosquitto-clients openssl qemu-user shellcheck systemd
 
-.PHONY: demo test lint test-tools system-packages
+.PHONY: demo test lint test-tools system-packages peer-packages
 
 demo: .venv/has-package
 	$(BIN)/edge-tracker demo
@@ -32,6 +32,10 @@ test-tools: system-packages .venv/has-dev
 system-packages:
 	$(SUDO) apt-get update --quiet
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install --quiet --yes --no-install-recommends $(SYSTEM_PACKAGES)
+
+# These few have the same names on Ubuntu, where the rigs cannot be built.
+peer-packages: SYSTEM_PACKAGES := mosquitto mosquitto-clients openssl shellcheck
+peer-packages: system-packages
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -1,5 +1,7 @@
 """Faults that a user can cause and mend. Each message names the cause; the command prints it with no traceback."""
 
+FINDING_FIRMWARE = "with no clone, `edge-tracker firmware` writes out firmware_config/"
+
 
 class EdgeTrackerError(Exception):
     exit_code = 1

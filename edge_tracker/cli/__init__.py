@@ -14,7 +14,7 @@ from edge_tracker.cli.messages import show_messages
 from edge_tracker.config.secrets import hide_passwords
 from edge_tracker.errors import EdgeTrackerError
 
-SUBCOMMANDS = ("demo", "run", "summarise", "validate", "simulate", "replay", "doctor")
+SUBCOMMANDS = ("demo", "run", "summarise", "validate", "simulate", "replay", "doctor", "firmware")
 NATIVE_THREADS = ("camera", "video")
 
 logger = logging.getLogger(__name__)

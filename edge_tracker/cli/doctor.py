@@ -13,7 +13,7 @@ from edge_tracker.cli.options import settings_from_flags, settings_options
 _COLOURS = {Outcome.OK: "green", Outcome.FAIL: "red", Outcome.SKIP: None}
 
 
-@click.command()
+@click.command(epilog=f"The checks are {', '.join(CHECKS)}.")
 @click.argument("checks", metavar="[CHECK]...", nargs=-1, type=click.Choice(list(CHECKS)))
 @settings_options
 @click.option("--source", metavar="SOURCE", help="The camera, stream or file to try.")
@@ -34,8 +34,8 @@ def doctor(
 ) -> None:
     """Check this machine, and name the fix for each fault.
 
-    The checks are system, service, camera, port, broker, cache, golden, speed and web; all run unless some are named.
-    On an installed Pi, run it with sudo: it then works as the service does, with the service's settings.
+    All checks run unless some are named. On a Pi where the service is installed, run this with sudo: it then works as
+    the service's user, with the service's settings.
     """
     as_service = is_installed_copy() and (config is None or config.absolute() == SETTINGS_FILE)
     if as_service:

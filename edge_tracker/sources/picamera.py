@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from edge_tracker.config.source import DEFAULT_FRAME_RATE, SourceSettings
-from edge_tracker.errors import SourceError
+from edge_tracker.errors import FINDING_FIRMWARE, SourceError
 from edge_tracker.frame import Frame, Pixels
 from edge_tracker.sources.camera import BUSY, Camera, CameraFault, Capture
 from edge_tracker.sources.exposure import Exposure
@@ -37,7 +37,7 @@ def import_picamera2() -> Any:
     except (ImportError, ValueError) as error:
         raise SourceError(
             f"picamera2 will not load ({error}): most often pip has replaced the system's NumPy, "
-            "which firmware_config/install.sh puts right"
+            f"which firmware_config/install.sh puts right ({FINDING_FIRMWARE})"
         ) from None
     # It would repeat each fault that is reported here, at every new try.
     logging.getLogger("picamera2").setLevel(logging.CRITICAL)

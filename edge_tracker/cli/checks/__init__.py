@@ -5,6 +5,7 @@ from collections.abc import Callable
 from edge_tracker.cli.checks.camera import check_camera
 from edge_tracker.cli.checks.finding import Finding, Outcome, Patient
 from edge_tracker.cli.checks.machine import check_service, check_system
+from edge_tracker.cli.checks.opencv import check_opencv
 from edge_tracker.cli.checks.outputs import check_broker, check_port, check_web
 from edge_tracker.cli.checks.tracker import check_cache, check_golden, check_speed
 from edge_tracker.config.secrets import hide_passwords
@@ -12,6 +13,7 @@ from edge_tracker.errors import EdgeTrackerError
 
 CHECKS: dict[str, Callable[[Patient], Finding]] = {
     "system": check_system,
+    "opencv": check_opencv,
     "service": check_service,
     "camera": check_camera,
     "port": check_port,

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from edge_tracker.errors import SettingError
+from edge_tracker.errors import FINDING_FIRMWARE, SettingError
 
 NAME = "edge-tracker"
 PROGRAM_FOLDER = Path("/opt", NAME)
@@ -33,7 +33,9 @@ def become_the_service() -> None:
             os.setuid(user.pw_uid)
         os.chdir(STATE_FOLDER)
     except (KeyError, FileNotFoundError):
-        raise SettingError("the installation is not complete: run firmware_config/install.sh again") from None
+        raise SettingError(
+            f"the installation is not complete: run firmware_config/install.sh again ({FINDING_FIRMWARE})"
+        ) from None
     except PermissionError:
         raise SettingError(f"run `sudo {NAME} doctor` to check the service, or name your own --config") from None
     os.environ.update(EDGE_TRACKER_STATE=str(STATE_FOLDER), EDGE_TRACKER_CACHE=str(CACHE_FOLDER), HOME=user.pw_dir)

@@ -9,6 +9,7 @@ from pathlib import Path
 from edge_tracker import __version__
 from edge_tracker.cli.checks.finding import Finding, Outcome, Patient
 from edge_tracker.cli.checks.installation import NAME, SEE_JOURNAL, SETTINGS_FILE, service_state
+from edge_tracker.errors import FINDING_FIRMWARE
 
 MODEL_FILE = Path("/sys/firmware/devicetree/base/model")
 
@@ -34,7 +35,8 @@ def check_system(_: Patient) -> Finding:
 def check_service(patient: Patient) -> Finding:
     state = service_state()
     if not patient.is_service:
-        advice = "on a Pi, firmware_config/install.sh sets it up" if state == "not installed" else "not checked here"
+        installing = f"on a Pi, firmware_config/install.sh sets it up ({FINDING_FIRMWARE})"
+        advice = installing if state == "not installed" else "not checked here"
         return Finding(Outcome.SKIP, f"{state}; {advice}")
     if state == "active":
         return Finding(Outcome.OK, f"running, with {SETTINGS_FILE}")

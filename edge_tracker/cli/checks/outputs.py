@@ -9,6 +9,7 @@ from edge_tracker.cli.checks.installation import service_state
 from edge_tracker.cli.checks.machine import board_model
 from edge_tracker.config.folders import state_folder
 from edge_tracker.config.web import WebSettings
+from edge_tracker.errors import FINDING_FIRMWARE
 
 KERNEL_OPTIONS = Path("/proc/cmdline")
 USUAL_WEB_PORT = 8080
@@ -35,7 +36,8 @@ def check_port(patient: Patient) -> Finding:
 def _boot_fault(port: Path) -> Finding | None:
     model = board_model()
     is_pi_5 = "Pi 5" in model or "Compute Module 5" in model
-    turn_on = f"append firmware_config/boot/uart{'-pi5' * is_pi_5}.txt to /boot/firmware/config.txt, and reboot"
+    boot_settings = f"firmware_config/boot/uart{'-pi5' * is_pi_5}.txt"
+    turn_on = f"append {boot_settings} to /boot/firmware/config.txt, and reboot ({FINDING_FIRMWARE})"
     if is_pi_5 and port.name == "serial0" and port.resolve().name != "ttyAMA0":
         return Finding(Outcome.FAIL, f"on a Pi 5, {port} is the debug header", f"name /dev/ttyAMA0, {turn_on}")
     if "Raspberry Pi" in model and str(port) in _GPIO_PORTS and not port.exists():
