@@ -38,7 +38,7 @@ class _BackgroundHandler(logging.Handler):
         # On a terminal a progress bar may hold the line; it draws itself again below the message.
         start = _ERASE_LINE if os.isatty(2) else ""
         for line in iter(self._lines.get, None):
-            # Not sys.stderr: Python cannot exit while a blocked thread holds its lock.
+            # This avoids sys.stderr, since Python cannot exit while a blocked thread holds that stream's lock.
             with suppress(OSError):
                 os.write(2, (start + line).encode(sys.getfilesystemencoding(), "backslashreplace"))
 

@@ -33,10 +33,10 @@ def replay(
     with RecordingSource(path) as source:
         recorded = source.recording.settings
         tracker = settings_from_flags(config, method, assignments, defaults={"tracker.method": recorded.method}).tracker
-        if tracker.method == recorded.method:  # another method has other options
+        if tracker.method == recorded.method:  # The recorded options do not apply to another method.
             options = {"tracker": msgspec.to_builtins(recorded)}
             tracker = settings_from_flags(config, method, assignments, defaults=options).tracker
-        # The settings file may be the service's own, whose outputs are not this command's to write to.
+        # The settings file may belong to the service, so its outputs are ignored rather than written to.
         settings = Settings(tracker=tracker, log=LogSettings(log), video=VideoSettings(video))
 
         from edge_tracker.runtime.replay import replay_recording

@@ -60,7 +60,7 @@ def run(
     if not settings.source.name:
         raise SettingError("no source: name one, such as picamera or a video file, or set source.name")
 
-    gc.disable()  # numba's import makes many objects and no garbage; looking for some slows the start
+    gc.disable()  # Importing numba makes many objects but no garbage, so collecting would only slow the start.
     from edge_tracker.runtime import run_service
 
     gc.freeze()

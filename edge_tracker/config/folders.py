@@ -5,12 +5,12 @@ from pathlib import Path
 
 
 def state_folder() -> Path:
-    """Saved targets and the web token. systemd names it in `STATE_DIRECTORY`."""
+    """Give the folder of the saved targets and the web token. systemd names it in `STATE_DIRECTORY`."""
     return _folder("EDGE_TRACKER_STATE", "STATE_DIRECTORY", "XDG_STATE_HOME", "~/.local/state")
 
 
 def cache_folder() -> Path:
-    """Compiled kernels. systemd names it in `CACHE_DIRECTORY`."""
+    """Give the folder of the compiled kernels. systemd names it in `CACHE_DIRECTORY`."""
     return _folder("EDGE_TRACKER_CACHE", "CACHE_DIRECTORY", "XDG_CACHE_HOME", "~/.cache")
 
 

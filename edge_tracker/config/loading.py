@@ -46,9 +46,9 @@ class Settings(Section, frozen=True):
 def load_settings(
     path: Path | None, overrides: Mapping[str, Any], defaults: Mapping[str, Any] | None = None
 ) -> Settings:
-    """Overrides beat the file, and the file beats the defaults.
+    """Merge and check the settings. The overrides take precedence over the file, and the file over the defaults.
 
-    Both are `{"tracker.method": "histogram"}` or `{"tracker": {"method": "histogram"}}`; None means not given.
+    Each mapping may be flat, as `{"tracker.method": "histogram"}`, or hold nested tables. None means not given.
     """
     tables: dict[str, dict[str, Any]] = {}
     for layer in (defaults or {}, _read_file(path) if path else {}, overrides):

@@ -12,7 +12,7 @@ class RecordSettings(Section, frozen=True):
     folder: str | None = None
     seconds: Annotated[float, Meta(ge=0.1, le=3600)] = 10.0
     memory_mb: Annotated[float, Meta(ge=1, le=65_536)] = 64.0
-    """All that the recorder may hold, a recording on its way to the disk included."""
+    """The recorder holds at most this much, including any recording that it is still writing."""
     quota_mb: Annotated[float, Meta(ge=1, le=100_000_000)] = 1000.0
 
     def __post_init__(self) -> None:

@@ -4,7 +4,7 @@ import re
 
 MASK = "***"
 
-# People paste passwords unescaped, so one runs to the last "@" of its word (or of its JSON string).
+# People paste passwords unescaped, so a password is taken to reach the last "@" of its word or JSON string.
 _UP_TO_HOST = r'(?:(?!",)\S)*(?=@)'
 _SECRETS = [
     re.compile(r'(:/+[^\s:/"]*:)' + _UP_TO_HOST),  # scheme://user:PASSWORD@host
@@ -18,7 +18,7 @@ _SECRETS = [
 
 
 def hide_passwords(text: str) -> str:
-    """Mask the password or token of every URL in the text. In doubt it masks too much."""
+    """Mask the password or token of every URL in the text. Where it is unsure, it masks too much."""
     for secret in _SECRETS:
         text = secret.sub(rf"\1{MASK}", text)
     return text

@@ -16,7 +16,7 @@ SLOWEST_FRAME_RATE, FASTEST_FRAME_RATE = 1e-5, 1e6
 Flip = Literal["none", "horizontal", "vertical", "both"]
 Side = Annotated[int, Meta(ge=64, le=LARGEST_SIDE)]
 Angle = Annotated[float, Meta(gt=0, lt=180)]
-# Not tuple[Angle, Angle]: in a union with a bounded number, that crashes msgspec 0.23.
+# The plainer tuple[Angle, Angle] crashes msgspec 0.23 when it is in a union with a bounded number.
 AnglePair = Annotated[tuple[Angle, ...], Meta(min_length=2, max_length=2)]
 Gain = Annotated[float, Meta(gt=0, le=32)]
 
@@ -26,18 +26,18 @@ class SourceSettings(Section, frozen=True):
     realtime: bool = False
     """Pace a file or scene like a camera."""
     frame_rate: Annotated[float, Meta(ge=SLOWEST_FRAME_RATE, le=FASTEST_FRAME_RATE)] | None = None
-    """Asked of a camera; given to a folder of images; replaces a video's own."""
+    """A camera is asked for this rate. A folder of images takes it as its own, and so does a video."""
     size: tuple[Side, Side] | None = None
-    """Asked of a camera. The Pi camera's default is 640 wide, in the sensor's own shape."""
+    """A camera is asked for this size. The Pi camera's default is 640 pixels wide, in the sensor's aspect ratio."""
     flip: Flip = "none"
     """`both` is for a camera that is mounted upside down."""
     field_of_view_deg: Angle | AnglePair | None = None
-    """The lens's angle across, or across and down."""
+    """This is the lens's horizontal angle, or its horizontal and vertical angles."""
 
     levels: tuple[float, float] | None = None
     """The values that become black and white in images of more than 8 bits."""
 
-    # The Pi camera only.
+    # The settings below apply only to the Pi camera.
     camera: Annotated[int, Meta(ge=0)] = 0
     full_view: bool = True
     """False allows the sensor's cropped modes, which are faster."""
@@ -46,7 +46,7 @@ class SourceSettings(Section, frozen=True):
     exposure_us: Annotated[int, Meta(ge=1)] | None = None
     analogue_gain: Gain | None = None
     colour_gains: tuple[Gain, Gain] | None = None
-    """Red and blue."""
+    """These are the white balance's gains for red and for blue."""
     focus: Literal["auto"] | Annotated[float, Meta(gt=0)] = "auto"
     """Continuous, or fixed at this distance in metres."""
 

@@ -11,9 +11,9 @@ from edge_tracker.track import Box
 class TargetSettings(Section, frozen=True):
     boxes: tuple[tuple[float, float, float, float] | str, ...] = ()
     from_truth: bool = True
-    """With no box, take the first one of the source's ground truth."""
+    """If no box is given, start from the first box of the source's ground truth."""
     remember: bool | None = None
-    """Look for the last run's targets again. Unless it is set, only a camera or stream does."""
+    """Look for the last run's targets again. By default this is on only for a camera or stream."""
 
     def __post_init__(self) -> None:
         if len(self.first_boxes()) > MOST_TARGETS:
@@ -24,7 +24,7 @@ class TargetSettings(Section, frozen=True):
 
 
 def parse_box(text: str) -> Box:
-    """Four numbers between commas, semicolons or spaces, with or without brackets."""
+    """Read four numbers that are separated by commas, semicolons or spaces, with or without brackets."""
     try:
         x, y, w, h = map(float, re.split(r"\s*[,;]\s*|\s+", text.strip().strip("()[]").strip(" ,;")))
     except ValueError:

@@ -14,9 +14,9 @@ _ADDRESS = re.compile(r"(?:(?P<host>[\w.-]+|\[[0-9a-f:.]+\]):)?(?P<port>\d{1,5})
 
 class WebSettings(Section, frozen=True):
     listen: str | int | None = None
-    """`PORT` for this machine alone, or `HOST:PORT`. With none, there is no page."""
+    """Give `HOST:PORT`, or only `PORT` to serve this machine alone. Unless it is set, there is no page."""
     picture_rate: Annotated[float, msgspec.Meta(ge=1, le=60)] = 15.0
-    """Pictures a second, shared by all viewers."""
+    """The page sends at most this many pictures a second, to all viewers together."""
     picture_size: Annotated[int, msgspec.Meta(ge=160, le=1920)] = 960
     """A frame with a longer side is shrunk to this for the page. The tracker still learns from the whole frame."""
 

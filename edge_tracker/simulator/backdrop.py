@@ -25,7 +25,7 @@ class Backdrop:
         self._last: tuple[Sequence[tuple[int, int]], Pixels] | None = None
 
     def view(self, positions_q16: Sequence[tuple[int, int]]) -> Pixels:
-        """A new I420 buffer: the mean of the views from up to `MOST_POSITIONS` places."""
+        """Average the views from up to `MOST_POSITIONS` camera positions into a new I420 buffer."""
         last = self._last
         if last is None or last[0] != positions_q16:
             last = self._last = positions_q16, self._draw(positions_q16)
@@ -43,7 +43,7 @@ class Backdrop:
 
 
 def _window(tile: Pixels, x_q4: int, y_q4: int, rows: int, columns: int) -> NDArray:
-    """Bilinear, with the tile repeated. The weights sum to 256, so the sums fit 16 bits."""
+    """Sample a window of the repeating tile bilinearly. The weights sum to 256, so the sums fit 16 bits."""
     (left, right_q4), (top, down_q4) = divmod(x_q4, 16), divmod(y_q4, 16)
     band = tile[np.arange(top, top + rows + 1) % len(tile)]
     left %= tile.shape[1]

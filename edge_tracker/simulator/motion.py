@@ -13,7 +13,7 @@ CAMERA_STEP_Q16 = ONE // 8
 
 
 class Curve:
-    """One value of a list of keys, over time."""
+    """Interpolates one field of a list of keyframes over time."""
 
     def __init__(self, name: str, start: float, keys: Sequence[Key] | Sequence[Light], smooth: bool = False) -> None:
         given = {0: start} | {key.frame: getattr(key, name) for key in keys if getattr(key, name) is not None}
@@ -32,8 +32,8 @@ class Curve:
         return first + divide((last - first) * (time_q16 - start), end - start)
 
 
-class Course:
-    """A path with its waves."""
+class Trajectory:
+    """Adds the sine waves to the interpolated path."""
 
     def __init__(self, moving: Moving, angle: float = 0) -> None:
         starts = {"x": moving.x, "y": moving.y, "scale": 1, "angle": angle}
@@ -41,7 +41,7 @@ class Course:
         self._waves = moving.waves
 
     def at(self, time_q16: int) -> tuple[int, int, int, int]:
-        """x, y, scale and angle, in Q16."""
+        """Give x, y, scale and angle, each with 16 fraction bits."""
         x, y, scale, angle = (curve.at(time_q16) for curve in self._curves)
         for wave in self._waves:
             swing_q16 = sine_q16(divide(360 * ONE * time_q16, q16(wave.period)) + q16(wave.phase))
@@ -54,13 +54,13 @@ class Course:
 
 class CameraMotion:
     def __init__(self, camera: Camera, seed: int) -> None:
-        self._course = Course(camera)
+        self._trajectory = Trajectory(camera)
         self._shake_q16 = q16(camera.shake)
         self._seed = seed
 
     def at(self, time_q16: int) -> tuple[int, int]:
-        """In Q16, and whole eighths of a pixel: the steps in which the background can be shifted exactly."""
-        x, y, _, _ = self._course.at(time_q16)
+        """Give the position in Q16, rounded to eighths of a pixel, by which the background shifts exactly."""
+        x, y, _, _ = self._trajectory.at(time_q16)
         if self._shake_q16:
             x, y = x + self._shake(time_q16, 0), y + self._shake(time_q16, 1)
         return divide(x, CAMERA_STEP_Q16) * CAMERA_STEP_Q16, divide(y, CAMERA_STEP_Q16) * CAMERA_STEP_Q16
@@ -81,8 +81,8 @@ class Pose(NamedTuple):
     cosine: int
     sine: int
 
-    def reach_q16(self, shape: str) -> tuple[int, int]:
-        """Half the width and half the height of the upright box round the thing."""
+    def half_extent_q16(self, shape: str) -> tuple[int, int]:
+        """Give half the width and half the height of the thing's axis-aligned bounding box."""
         cosine, sine = abs(self.cosine), abs(self.sine)
         spans = (self.half_width * cosine, self.half_height * sine), (self.half_width * sine, self.half_height * cosine)
         across, down = (divide(a + b if shape == "rectangle" else isqrt(a * a + b * b), ONE) for a, b in spans)
@@ -91,12 +91,12 @@ class Pose(NamedTuple):
 
 class ThingMotion:
     def __init__(self, thing: Thing, camera: CameraMotion) -> None:
-        self._course = Course(thing, thing.angle)
+        self._trajectory = Trajectory(thing, thing.angle)
         self._size_q16 = [q16(side) for side in thing.size]
         self._camera = camera
 
     def at(self, time_q16: int) -> Pose:
-        x, y, scale_q16, angle_q16 = self._course.at(time_q16)
+        x, y, scale_q16, angle_q16 = self._trajectory.at(time_q16)
         camera_x, camera_y = self._camera.at(time_q16)
         half_width, half_height = (
             min(max(divide(side_q16 * scale_q16, 2 * ONE), ONE // 2), LARGEST_SIDE * ONE) for side_q16 in self._size_q16
@@ -105,5 +105,5 @@ class ThingMotion:
 
 
 def exposure_times(index: int, shutter_q16: int, count: int) -> list[int]:
-    """`count` moments spread evenly over the exposure, which is centred on the frame's own time."""
+    """Give `count` moments spread evenly over the exposure, which is centred on the frame's own time."""
     return [index * ONE + divide(shutter_q16 * (2 * step + 1 - count), 2 * count) for step in range(count)]

@@ -1,4 +1,4 @@
-"""Fixed-point numbers and seeded randomness that owe nothing to libm or to NumPy's generators.
+"""Fixed-point numbers and seeded randomness that avoid libm and NumPy's generators, whose results can vary.
 
 NumPy 1 and 2 promote mixed integer types differently. So throughout the simulator a scalar is a Python int that fits
 the type of the array that it meets, or a NumPy scalar of exactly that type.
@@ -22,7 +22,7 @@ def q16(value: float) -> int:
 
 
 def divide(numerator: int, denominator: int) -> int:
-    """To the nearest, for a positive denominator."""
+    """Divide by a positive denominator, and round to the nearest integer."""
     return (2 * numerator + denominator) // (2 * denominator)
 
 
@@ -41,12 +41,12 @@ def cosine_q16(degrees_q16: int) -> int:
 
 
 def ease_q16(share_q16: int) -> int:
-    """Smoothstep: from 0 to 1 with no slope at either end."""
+    """This is the smoothstep function, which rises from 0 to 1 and is level at both ends."""
     return share_q16 * share_q16 * (3 * ONE - 2 * share_q16) >> 32
 
 
 def random_word(*keys: int) -> int:
-    """64 bits that depend on the keys alone."""
+    """Hash the keys to 64 pseudo-random bits."""
     word = 0
     for key in keys:
         word = (word + key + _INCREMENT) & _MASK
@@ -69,5 +69,5 @@ def byte_of(words: NDArray[np.uint64], place: int) -> NDArray[np.int32]:
 
 
 def clamp(values: Integers, low: int, high: int) -> Integers:
-    """In place."""
+    """Clip the values in place, and return them."""
     return values.clip(values.dtype.type(low), values.dtype.type(high), out=values)

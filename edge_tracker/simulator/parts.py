@@ -33,7 +33,7 @@ class Part(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
 
 
 class Key(Part, frozen=True):
-    """A pose at one frame. Each value runs straight from the last key that gave it, and stays after the final one."""
+    """A keyframe. Each value is interpolated between the keys that give it, and is held after the last one."""
 
     frame: FrameNumber
     x: Position | None = None
@@ -74,7 +74,7 @@ class Cut(Span, frozen=True):
 
 
 class Light(Part, frozen=True):
-    """Gains at one frame. They start at 1 and run from key to key, as a path does."""
+    """A keyframe of the light's gains. They start at 1, and are interpolated as a path is."""
 
     frame: FrameNumber
     brightness: Gain | None = None
@@ -101,7 +101,7 @@ class Thing(Moving, frozen=True):
     y: Position = 240
     width: Length = 40
     height: Length | None = None
-    """The same as the width, if left out."""
+    """The height defaults to the width."""
     angle: Degrees = 0
     shape: Literal["ellipse", "rectangle"] = "ellipse"
     pattern: Literal["textured", "shaded", "plain"] = "textured"
@@ -122,9 +122,9 @@ class Camera(Moving, frozen=True):
     """Its position is that of the frame's top-left corner."""
 
     noise: Annotated[float, Meta(ge=0, le=64)] = 2
-    """The standard deviation in grey levels; chroma gets half of it."""
+    """This is the noise's standard deviation in grey levels. Chroma gets half as much."""
     shutter: Share = 0
-    """The exposure as a share of the frame interval: it blurs whatever moves."""
+    """The exposure lasts this share of the frame interval, and blurs whatever moves."""
     shake: Annotated[float, Meta(ge=0, le=200)] = 0
     monochrome: bool = False
     drop_every: Annotated[int, Meta(ge=2, le=MOST_FRAMES)] | None = None
@@ -139,13 +139,13 @@ class Camera(Moving, frozen=True):
 class Background(Part, frozen=True):
     pattern: Literal["landscape", "stone", "plain"] = "landscape"
     colour: Rgb = (140, 135, 125)
-    """Of `stone` and `plain`."""
+    """Only the `stone` and `plain` patterns use this colour."""
     contrast: Annotated[float, Meta(ge=0, le=4)] = 1
 
 
 class Truth(NamedTuple):
     box: Box
-    """The upright box round the whole thing in the middle of the exposure, whether it is seen or not."""
+    """This axis-aligned box bounds the whole thing in the middle of the exposure, whether it is seen or not."""
     visibility: float
     """The share of the thing that is in the frame and not covered."""
 

@@ -1,4 +1,4 @@
-"""Puts a frame together, and measures what is visible in it."""
+"""Put a frame together, and measure what is visible in it."""
 
 from functools import cached_property
 
@@ -76,7 +76,7 @@ class Renderer:
             buffer = self._background(scene.background, GROUND, index)
             for actor in self._back_to_front:
                 if sprite := actor.sprite(index):
-                    sprite.paint(buffer)
+                    sprite.draw_onto(buffer)
         relight(buffer, *(curve.at(index * ONE) for curve in self._light))
         noise_q16 = q16(scene.camera.noise)
         add_noise(buffer[: scene.height], noise_q16, random_word(scene.seed, LUMA_NOISE, index))
@@ -89,7 +89,7 @@ class Renderer:
     def box(self, index: int, thing: int) -> Box:
         actor = self._actors[thing]
         pose = actor.motion.at(index * ONE)
-        across, down = pose.reach_q16(actor.thing.shape)
+        across, down = pose.half_extent_q16(actor.thing.shape)
         return Box((pose.x - across) / ONE, (pose.y - down) / ONE, 2 * across / ONE, 2 * down / ONE)
 
     def visibility(self, index: int, thing: int) -> float:
@@ -116,5 +116,5 @@ class Renderer:
 
 
 def _blur_steps(half_travel_q16: int, most: int) -> int:
-    """How many moments to average, given how far something moves in half of the exposure."""
+    """Say how many moments to average, given how far something moves in half of the exposure."""
     return min(1 + 2 * half_travel_q16 // BLUR_STEP_Q16, most)

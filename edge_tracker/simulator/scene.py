@@ -28,7 +28,7 @@ class Scene(SceneDescription, frozen=True, dict=True):
         return self.camera.drop_every is not None and (index + 1) % self.camera.drop_every == 0
 
     def frames(self) -> Iterator[Frame]:
-        """Every frame that the camera does not drop. Each owns its pixels."""
+        """Give every frame that the camera does not drop. Each owns its pixels."""
         return (self.frame(index) for index in range(self.frame_count) if not self.is_dropped(index))
 
     def frame(self, index: int) -> Frame:
@@ -38,14 +38,14 @@ class Scene(SceneDescription, frozen=True, dict=True):
         return Frame.from_i420(buffer, self.width, self.height, index, self.time_ns(index))
 
     def i420(self, index: int) -> Pixels:
-        """A new `(height * 3 // 2, width)` buffer."""
+        """Render a frame into a new `(height * 3 // 2, width)` buffer."""
         return self._renderer.render(index)
 
     def time_ns(self, index: int) -> int:
         return index * 10**12 // round(self.frame_rate * 1000)
 
     def box(self, index: int, thing: int = 0) -> Box:
-        """The same as `truth(index, thing).box`, and quicker."""
+        """Give `truth(index, thing).box` more quickly, by not measuring the visibility."""
         return self._renderer.box(index, thing)
 
     def truth(self, index: int, thing: int = 0) -> Truth:

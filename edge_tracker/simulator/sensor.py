@@ -13,7 +13,7 @@ from edge_tracker.simulator.textures import YUV_FROM_RGB_Q8, YUV_OF_BLACK
 RGB_FROM_YUV_Q8 = (298, 0, 409), (298, -100, -208), (298, 516, 0)
 NOISE_BLOCK = 1 << 17
 NOISE_OFFSETS = 1 << 18
-# Of the sum of eight even random bytes, times 16.
+# This is the standard deviation of the sum of eight uniformly random bytes, times 16.
 BYTE_SUM_DEVIATION_Q4 = 3344
 
 
@@ -39,7 +39,7 @@ def relight(buffer: Pixels, brightness_q16: int, red_q16: int, blue_q16: int) ->
 
 
 def _light_matrix_q12(brightness_q16: int, gains_q16: tuple[int, int, int]) -> list[list[int]]:
-    """Built as a change from the identity, so that the rounding of the two colour matrices does not show."""
+    """Build the matrix as a change from the identity, so that the rounding of the two colour matrices does not show."""
 
     def entry_q32(row: int, column: int) -> int:
         change = sum(YUV_FROM_RGB_Q8[row][k] * (gains_q16[k] - ONE) * RGB_FROM_YUV_Q8[k][column] for k in range(3))
@@ -68,7 +68,7 @@ def add_noise(pixels: Pixels, deviation_q16: int, key: int) -> None:
 
 @lru_cache(maxsize=4)
 def _noise_pools_q4(deviation_q16: int) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
-    """Each holds half of the variance, and half of the 0.5 that rounds their sum."""
+    """Make two arrays of noise. Each holds half of the variance, and half of the 0.5 that rounds their sum."""
     words = random_words(NOISE_BLOCK + NOISE_OFFSETS, seed=0)
     gain_q16 = divide(deviation_q16 * 256, BYTE_SUM_DEVIATION_Q4)
     sums = np.stack([byte_of(words, place) for place in range(8)]).reshape(2, 4, -1).sum(axis=1, dtype=np.int32)

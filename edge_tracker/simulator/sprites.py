@@ -14,7 +14,7 @@ OPAQUE = 1 << 12
 
 
 class Region(NamedTuple):
-    """Whole pixels, on even coordinates so that it holds whole chroma samples."""
+    """A rectangle of pixels. Its edges are even, so that it holds whole chroma samples."""
 
     left: int
     top: int
@@ -39,17 +39,17 @@ class Region(NamedTuple):
 class Sprite(NamedTuple):
     region: Region
     luma_q12: Integers
-    """Coverage, and Y times coverage."""
+    """The layers are the coverage (alpha), and Y multiplied by it."""
     chroma_q12: Integers
-    """Coverage, and U and V times coverage, at half the size."""
+    """The layers are the coverage, and U and V multiplied by it, at half the size."""
     whole_q12: int
-    """The coverage of the whole thing, with what lies outside the frame."""
+    """This is the summed coverage of the whole thing, including any part outside the frame."""
 
     @property
     def coverage_q12(self) -> Integers:
         return self.luma_q12[0]
 
-    def paint(self, buffer: Pixels) -> None:
+    def draw_onto(self, buffer: Pixels) -> None:
         left, top, right, bottom = self.region
         y, u, v = planes_of(buffer)
         _blend(y[top:bottom, left:right], *self.luma_q12)
@@ -58,7 +58,7 @@ class Sprite(NamedTuple):
 
 
 def draw_sprite(shape: str, skin: Pixels, poses: Sequence[Pose], view: Region) -> Sprite | None:
-    """The mean of the thing at several poses, or None if it is out of view."""
+    """Draw the thing at each pose and average them, which blurs its motion. Give None if it is out of view."""
     regions = [_region(pose, shape) for pose in poses]
     lefts, tops, rights, bottoms = zip(*regions, strict=True)
     whole = Region(min(lefts), min(tops), max(rights), max(bottoms))
@@ -83,7 +83,7 @@ def _region(pose: Pose, shape: str) -> Region:
     # A soft edge reaches half a pixel out along an ellipse's short axis, and in proportion along its long one.
     short, long = sorted((pose.half_width, pose.half_height))
     margin_q16 = ONE // 2 + (ONE * long // (2 * short) if shape == "ellipse" else 0)
-    across, down = (reach + margin_q16 for reach in pose.reach_q16(shape))
+    across, down = (reach + margin_q16 for reach in pose.half_extent_q16(shape))
     left, top, right, bottom = (edge >> 17 for edge in (pose.x - across, pose.y - down, pose.x + across, pose.y + down))
     return Region(2 * left, 2 * top, 2 * right + 2, 2 * bottom + 2)
 
@@ -93,10 +93,10 @@ def _area_q12(pose: Pose, shape: str) -> int:
 
 
 def _layers(shape: str, skin: Pixels, pose: Pose, region: Region) -> Integers:
-    """Coverage, then Y, U and V times it. No distance passes 2**30 in Q16, so products of two fit 64 bits."""
+    """Give the coverage, and Y, U and V multiplied by it. Distances stay below 2**30, so products fit 64 bits."""
     right_q16 = np.arange(region.left, region.right, dtype=np.int64) * ONE + (ONE // 2 - pose.x)
     down_q16 = np.arange(region.top, region.bottom, dtype=np.int64)[:, None] * ONE + (ONE // 2 - pose.y)
-    # In the thing's own axes; while it is upright they stay one row and one column, which is much quicker.
+    # Rotate the offsets into the thing's axes. An upright thing keeps one row and one column, which is much quicker.
     if (pose.cosine, pose.sine) != (ONE, 0):
         right_q16, down_q16 = (
             right_q16 * pose.cosine + down_q16 * pose.sine >> 16,
@@ -113,12 +113,12 @@ def _layers(shape: str, skin: Pixels, pose: Pose, region: Region) -> Integers:
 
 
 def _edge_q12(depth_q16: Integers) -> Integers:
-    """How much of a pixel is covered when its centre lies this far inside an edge."""
+    """Give the share of a pixel that is covered when its centre lies this far inside an edge."""
     return clamp(depth_q16 + ONE // 2 >> 4, 0, OPAQUE).astype(np.int32)
 
 
 def _slanted_edge_q12(depth_q16: Integers, pose: Pose) -> Integers:
-    """The same for a straight edge at the pose's angle, which cuts a triangle off a pixel as it nears a corner."""
+    """Give a pixel's coverage by a straight edge at the pose's angle. Near a corner, it cuts off a triangle."""
     short_q16, long_q16 = sorted((abs(pose.cosine), abs(pose.sine)))
     if short_q16 == 0:
         return _edge_q12(depth_q16)
@@ -129,7 +129,7 @@ def _slanted_edge_q12(depth_q16: Integers, pose: Pose) -> Integers:
 
 
 def _radius_q16(across_q16: Integers, along_q16: Integers) -> Integers:
-    """Newton's square root from 1: close near the rim, where it counts, and on the right side of it elsewhere."""
+    """Take two Newton steps from 1. The root is accurate near the rim, and tells inside from outside elsewhere."""
     across_q16, along_q16 = (np.minimum(abs(offset_q16), 4 * ONE) for offset_q16 in (across_q16, along_q16))
     square_q32 = across_q16 * across_q16 + along_q16 * along_q16
     radius_q16 = (square_q32 >> 16) + ONE >> 1
@@ -137,7 +137,7 @@ def _radius_q16(across_q16: Integers, along_q16: Integers) -> Integers:
 
 
 def _sampled(skin: Pixels, across_q16: Integers, along_q16: Integers) -> Integers:
-    """Y, U and V in Q8, bilinear, where -1 and 1 are the skin's edges."""
+    """Sample Y, U and V bilinearly, in Q8. The offsets -1 and 1 are the edges of the thing's texture."""
     _, rows, columns = skin.shape
     if rows == columns == 2:
         return skin[:, :1, :1].astype(np.int32) << 8

@@ -14,7 +14,7 @@ BLACK_LUMA = 16
 YUV_FROM_RGB_Q8 = (66, 129, 25), (-38, -74, 112), (112, -94, -18)  # BT.601, video range
 YUV_OF_BLACK = BLACK_LUMA, 128, 128
 
-# Colours by height above the sea: deep water, shallows, sand, meadow, wood, scree, rock.
+# The landscape is coloured by height. From the lowest, these are deep water, shallows, sand, meadow, wood, scree, rock.
 LAND = {
     0: (44, 78, 112),
     62: (70, 122, 146),
@@ -31,7 +31,7 @@ TREES = (40, 74, 48)
 
 
 def ground(background: Background, seed: int, rows: int, columns: int) -> Pixels:
-    """A tile that repeats without a seam, if both sides are multiples of `LARGEST_CELL`."""
+    """Make the background's tile. It repeats without a seam if both sides are multiples of `LARGEST_CELL`."""
     colour = _filled(background.colour, rows, columns)
     if background.pattern == "plain":
         return _yuv(colour)
@@ -57,7 +57,7 @@ def ground(background: Background, seed: int, rows: int, columns: int) -> Pixels
 
 
 def skin(thing: Thing, seed: int) -> Pixels:
-    """The thing's surface, to be stretched over its own box."""
+    """Make the thing's texture, which is stretched over its box when it is drawn."""
     columns, rows = (min(max(round(side), 8), LARGEST_SKIN) for side in thing.size)
     colour = _filled(thing.colour, rows, columns)
     if thing.pattern == "plain":
@@ -68,17 +68,17 @@ def skin(thing: Thing, seed: int) -> Pixels:
             _noise(rows, columns, (seed, layer), {size: 200, max(size // 2, 2): 70})
             for layer, size in enumerate((cell, max(cell * 2 // 3, 2), 3))
         )
-        # Measured from the field's own mean, so that every seed gives about as much of each colour.
+        # The thresholds are relative to the noise's mean, so that every seed gives about as much of each colour.
         colour = _mix(colour, thing.accent, clamp((blotches - _mean(blotches) - 2200) >> 3, 0, 256))
         colour = colour * (256 - clamp((spots - _mean(spots) - 4200) >> 3, 0, 170) + (grain >> 9)) >> 8
-    # Lit from the upper left.
+    # The light comes from the upper left.
     across_q8 = np.arange(columns, dtype=np.int32) * 256 // columns - 96
     down_q8 = np.arange(rows, dtype=np.int32)[:, None] * 256 // rows - 88
     return _yuv(colour * (280 - (across_q8 * across_q8 + down_q8 * down_q8) // 320) >> 8)
 
 
 def _noise(rows: int, columns: int, keys: tuple[int, int], weights: dict[int, int]) -> Integers:
-    """Smooth value noise, summed over cell sizes. Each adds up to 64 times its weight either way."""
+    """Sum smooth value noise over several cell sizes. Each adds or takes away up to 64 times its weight."""
     total = np.zeros((rows, columns), np.int32)
     for cell, weight in weights.items():
         shape = -(-rows // cell), -(-columns // cell)

@@ -13,7 +13,7 @@ from edge_tracker.sources.camera import BUSY
 from edge_tracker.sources.source import Source
 
 PATIENCE_S = 20.0
-# Enough for a camera to show its true rate.
+# A camera needs this many frames to show its true rate.
 FRAMES_TO_WATCH = 10
 
 
@@ -24,7 +24,7 @@ def check_camera(patient: Patient) -> Finding:
     name = patient.settings.source.name or (PICAMERA if "Raspberry Pi" in board_model() else None)
     if name is None:
         return Finding(Outcome.SKIP, "no source is set; name one with --source")
-    # Its warning would say what the finding says, and promise to try again.
+    # The source's own warning would repeat the finding, and wrongly promise another try.
     retries = logging.getLogger("edge_tracker.sources.live")
     retries.disabled = True
     try:

@@ -23,4 +23,4 @@ class Finding(NamedTuple):
     outcome: Outcome
     text: str
     fix: str | None = None
-    """None where the text holds the fix."""
+    """This is None where the text already says what to do."""

@@ -22,7 +22,7 @@ def is_installed_copy() -> bool:
 
 
 def become_the_service() -> None:
-    """So that the checks meet the service's own permissions, and root never loads code from the service's cache."""
+    """Switch to the service's user, so that checks meet its permissions and root loads no code from its cache."""
     import pwd
 
     try:
@@ -42,7 +42,7 @@ def become_the_service() -> None:
 
 
 def service_state() -> str:
-    """systemd's word for it, such as `active`, `activating`, `inactive` or `failed`."""
+    """Give the service's state as systemd names it, such as `active`, `activating`, `inactive` or `failed`."""
     if not SETTINGS_FILE.parent.exists():
         return "not installed"
     try:
@@ -53,7 +53,7 @@ def service_state() -> str:
 
 
 def service_has_no_signal() -> bool:
-    """By the last row of its log."""
+    """Say whether the last row of the service's log reports that no frames are coming."""
     try:
         with max(LOG_FOLDER.glob("*.csv"), key=os.path.getmtime).open("rb") as log:
             log.seek(max(0, log.seek(0, os.SEEK_END) - 1024))

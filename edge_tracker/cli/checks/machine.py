@@ -15,7 +15,7 @@ MODEL_FILE = Path("/sys/firmware/devicetree/base/model")
 
 
 def board_model() -> str:
-    """Empty on a PC."""
+    """Give the board's name from the device tree, or an empty string on a PC."""
     with suppress(OSError):
         return MODEL_FILE.read_text().strip("\0\n")
     return ""

@@ -14,7 +14,7 @@ TIMED_SCENE = "translation"
 
 
 def check_cache(patient: Patient) -> Finding:
-    """Leaves it warm."""
+    """Check the cache and state folders, and compile the tracker so that the next start is quick."""
     for folder, variable in ((cache_folder(), "EDGE_TRACKER_CACHE"), (state_folder(), "EDGE_TRACKER_STATE")):
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
