@@ -12,9 +12,10 @@ from edge_tracker.frame import Frame
 
 LARGEST_COMMAND_BYTES = 1024
 MOST_COMMANDS_A_SECOND = 50
-MOST_TARGETS = 16
+MOST_TARGETS = 32
 
 TargetId = Annotated[int, msgspec.Meta(ge=1)]
+FrameNumber = Annotated[int, msgspec.Meta(ge=0)]
 
 logger = logging.getLogger(__name__)
 
@@ -26,10 +27,21 @@ class _Command(msgspec.Struct, tag_field="command", tag=str.lower, forbid_unknow
 
 
 class Select(_Command, frozen=True):
-    """Track a box, in place of the present targets or, with `add`, beside them."""
+    """Track a box, in place of the present targets or, with `add`, beside them. With `id`, correct that target."""
 
     box: tuple[float, float, float, float]
     add: bool = False
+    id: TargetId | None = None
+    frame: FrameNumber | None = None
+    """The frame that the box was seen in, if that is not the present one."""
+
+
+class Detections(_Command, frozen=True):
+    """A detector's boxes. They correct the targets that they match and, with `start`, the others start targets."""
+
+    frame: FrameNumber | None = None
+    start: bool = True
+    boxes: Annotated[tuple[tuple[float, float, float, float], ...], msgspec.Meta(max_length=MOST_TARGETS)] = ()
 
 
 class Learn(_Command, frozen=True):
@@ -74,7 +86,7 @@ class SaveRecording(_Command, frozen=True, tag="record"):
     """Save the recorder's last seconds."""
 
 
-Command = Select | Learn | Forget | Save | Delete | Load | Status | SaveRecording
+Command = Select | Learn | Detections | Forget | Save | Delete | Load | Status | SaveRecording
 
 
 class Reply(msgspec.Struct, omit_defaults=True, frozen=True):
@@ -97,6 +109,8 @@ class Event(msgspec.Struct, omit_defaults=True, frozen=True):
     time: float
     id: int | None = None
     zone: str | None = None
+    marker: int | None = None
+    """The number of the marker that the target began on."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -80,3 +80,4 @@ class Record(NamedTuple):
     world_x: float | None = None
     world_y: float | None = None
     zones: str | None = None
+    angle_deg: float | None = None

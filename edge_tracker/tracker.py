@@ -14,13 +14,14 @@ from edge_tracker.config.tracker import DEFAULT_METHOD, TrackerArguments, Tracke
 from edge_tracker.core.target import LOST, NO_TIME
 from edge_tracker.engines.choosing import visible_box, weaknesses
 from edge_tracker.engines.crop import Crop
-from edge_tracker.engines.engine import new_engine
+from edge_tracker.engines.engine import Engine, new_engine
 from edge_tracker.engines.methods import reference_module
+from edge_tracker.engines.orientation import long_axis_deg
 from edge_tracker.engines.snapshots import Snapshot
 from edge_tracker.engines.storing import load_parts, stored_parts, text_part
 from edge_tracker.errors import BoxError, BusyError, FrameError, SettingError, StorageError
 from edge_tracker.frame import AnyArray, Frame, Pixels
-from edge_tracker.track import State, Track, Verdict, Weakness
+from edge_tracker.track import Box, State, Track, Verdict, Weakness
 
 WEIGHT_IMAGE_SIDE = 160
 ANY_SIZE = 0, 0
@@ -87,15 +88,21 @@ class Tracker:
     @_one_thread
     def init(self, image: Frame | AnyArray, box: Sequence[float] | AnyArray) -> Track:
         """Learn the target in the box `(x, y, w, h)`, in place of any earlier one. The box is cut to the frame."""
-        frame = Frame.of(image)
-        visible, time_ns = visible_box(box, frame), _time_of(frame)
-        self.engine = new_engine(self.settings)
-        target = self.engine.state.target
-        target.time_ns = time_ns
-        target.frame_size = self._frame_size = frame.width, frame.height
-        target.weaknesses = weaknesses(visible, self.engine.start(frame, visible))
-        self._crop = Crop.take(frame, visible)
+        visible = self._learn(self.engine.successor(self.settings), Frame.of(image), box)
         return Track(visible, State.TRACKING, 1.0, (0.0, 0.0))
+
+    @_one_thread
+    def correct(self, image: Frame | AnyArray, box: Sequence[float] | AnyArray) -> Track:
+        """Move the target to a box in this image, and learn it afresh there. It keeps its velocity."""
+        frame, old, new = Frame.of(image), self.engine, self.engine.successor(self.settings)
+        self._require_target()
+        if self._frame_size != ANY_SIZE and frame.planes[1:3] != self._frame_size:
+            self._accept_size(frame)
+        if "background" in old.layout:
+            new.state["background"] = old.state["background"]
+        visible = self._learn(new, frame, box)
+        new.velocity[:] = old.velocity
+        return Track(visible, State.TRACKING, 1.0, tuple((new.velocity / new.ONE).tolist()))
 
     @_one_thread
     def update(self, image: Frame | AnyArray) -> Track:
@@ -115,6 +122,12 @@ class Tracker:
         """How well the target was likely to track when it was chosen."""
         self._require_target()
         return Verdict(tuple(compress(Weakness, self.engine.state.target.weaknesses)))
+
+    @property
+    def angle_deg(self) -> float | None:
+        """The long axis, clockwise from the x axis, from -90 to 90. Only the `background` method measures it."""
+        self._require_target()
+        return long_axis_deg(self.engine.state) if "body" in self.engine.layout else None
 
     @_one_thread
     def snapshot(self) -> Snapshot:
@@ -142,7 +155,7 @@ class Tracker:
         target.state, target.time_ns = LOST, NO_TIME
         target.missed = target.sightings = target.search_cursor = 0
         target.frame_size = self._frame_size = ANY_SIZE
-        self.engine.stop()
+        self.engine.velocity[:] = 0
 
     @_one_thread
     def weight_image(self, image: Frame | AnyArray) -> Pixels:
@@ -160,6 +173,15 @@ class Tracker:
         """The model's histograms, each as shares that sum to 1."""
         self._require_target()
         return reference_module(self.settings.method).histograms(self.engine.float_state(), self.engine.options)
+
+    def _learn(self, engine: Engine, frame: Frame, box: Sequence[float] | AnyArray) -> Box:
+        visible, time_ns = visible_box(box, frame), _time_of(frame)
+        self.engine, target = engine, engine.state.target
+        target.time_ns = time_ns
+        target.frame_size = self._frame_size = frame.width, frame.height
+        target.weaknesses = weaknesses(visible, engine.start(frame, visible))
+        self._crop = Crop.take(frame, visible)
+        return visible
 
     def _kind(self) -> np.ndarray:
         options = self.engine.options

@@ -20,6 +20,8 @@ VARIANTS = [*PUBLISHED, *({"method": method} for method in METHODS if {"method":
 BY_COLOUR = [{"method": "histogram", "feature": "colour"}, {"method": "scale-space"}]
 
 every_method = pytest.mark.parametrize("method", METHODS)
+# The `background` method needs a fixed camera and a model of its scene. The first release did not have it.
+every_method_by_looks = pytest.mark.parametrize("method", [method for method in METHODS if method != "background"])
 both_arithmetics = pytest.mark.parametrize("arithmetic", ["integer", "float"])
 
 

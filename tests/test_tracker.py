@@ -17,6 +17,7 @@ from tests.methods import (
     each_of,
     eventful_scene,
     every_method,
+    every_method_by_looks,
     follow,
     same_snapshots,
     started,
@@ -104,7 +105,7 @@ def test_bare_images_are_consecutive_at_the_stated_rate(method):
     assert np.mean([tracker.update(image).velocity for image in rest][8:], axis=0) == pytest.approx((40, -20), abs=3)
 
 
-@every_method
+@every_method_by_looks
 @both_arithmetics
 def test_a_resumed_tracker_finds_its_target_in_a_frame_of_another_size(method, arithmetic):
     tracker = started(SCENE, method=method, arithmetic=arithmetic)

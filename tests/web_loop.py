@@ -41,6 +41,9 @@ class Loop:
         self._thread.join()
         self.link.close(time.monotonic() + 30)
 
+    def keep_frames(self, seconds, lease_s):
+        pass
+
     def submit(self, command, reply_to, seen_in=None):
         self.submitted.append((command, seen_in))
         reply_to(Reply(ok=True, command=command.word, details={"saved": []}))

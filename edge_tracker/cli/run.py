@@ -18,6 +18,9 @@ logger = logging.getLogger(__name__)
 @click.command()
 @click.argument("source", required=False)
 @box_option
+@click.option("--acquire", metavar="motion|marker[:ID]", help="Start on what moves, or on an ArUco marker or AprilTag.")
+@click.option("--start", metavar="N|TIME", help="The first frame of a file to use: 300, or a time such as 10s or 1:30.")
+@click.option("--end", metavar="N|TIME", help="The last frame of a file to use.")
 @settings_options
 @log_option
 @video_option
@@ -29,6 +32,9 @@ logger = logging.getLogger(__name__)
 def run(
     source: str | None,
     boxes: Sequence[Box],
+    acquire: str | None,
+    start: str | None,
+    end: str | None,
     config: Path | None,
     method: str | None,
     assignments: Sequence[str],
@@ -49,6 +55,9 @@ def run(
         "source.name": source,
         "source.realtime": realtime or None,
         "targets.boxes": [tuple(box) for box in boxes] or None,
+        "acquire.by": acquire and acquire.lower(),
+        "source.start": start,
+        "source.end": end,
         "log.path": log,
         "video.path": video,
         "serial.port": serial,

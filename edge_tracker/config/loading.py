@@ -10,6 +10,7 @@ from typing import Any
 
 from msgspec import field
 
+from edge_tracker.config.acquire import AcquireSettings
 from edge_tracker.config.checking import checked, field_types
 from edge_tracker.config.log import LogSettings
 from edge_tracker.config.mqtt import MqttSettings
@@ -33,6 +34,7 @@ class Settings(Section, frozen=True):
     source: SourceSettings = field(default_factory=SourceSettings)
     tracker: TrackerSettings = field(default_factory=tracker_settings)
     targets: TargetSettings = field(default_factory=TargetSettings)
+    acquire: AcquireSettings = field(default_factory=AcquireSettings)
     log: LogSettings = field(default_factory=LogSettings)
     video: VideoSettings = field(default_factory=VideoSettings)
     serial: SerialSettings = field(default_factory=SerialSettings)
@@ -41,6 +43,11 @@ class Settings(Section, frozen=True):
     record: RecordSettings = field(default_factory=RecordSettings)
     world: WorldSettings = field(default_factory=WorldSettings)
     zones: dict[str, Outline] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if unknown := set(self.acquire.zones) - self.zones.keys():
+            known = f"the zones are {', '.join(self.zones)}" if self.zones else "the [zones] table is empty"
+            raise SettingError(f"acquire.zones names {min(unknown)[:80]!r}, which is no zone: {known}")
 
 
 def load_settings(

@@ -1,7 +1,8 @@
 """Where frames come from: the `[source]` table."""
 
 import math
-from typing import Annotated, Literal
+import re
+from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta
 
@@ -21,10 +22,34 @@ AnglePair = Annotated[tuple[Angle, ...], Meta(min_length=2, max_length=2)]
 Gain = Annotated[float, Meta(gt=0, le=32)]
 
 
+class Moment(NamedTuple):
+    """A frame's number or, if `seconds` is given, a time from the first frame."""
+
+    frame: int = 0
+    seconds: float | None = None
+
+
+def parse_moment(name: str, given: int | str) -> Moment:
+    """A bare whole number is a frame. A time has a unit, a decimal mark or a colon."""
+    text = str(given).strip().lower().replace(",", ".")
+    if re.fullmatch(r"[0-9]{1,12}", text):
+        return Moment(int(text))
+    number = r"([0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)"
+    if clock := re.fullmatch(r"(?:([0-9]{1,6}):)?([0-9]{1,6}):([0-5]?[0-9](?:\.[0-9]*)?)", text):
+        return Moment(seconds=3600 * int(clock[1] or 0) + 60 * int(clock[2]) + float(clock[3]))
+    # Without a unit, 1,500 could be a frame or a time.
+    if (span := re.fullmatch(rf"{number} ?(ms|s|min|m|h)?", text)) and (span[2] or "," not in str(given)):
+        return Moment(seconds=float(span[1]) * {"ms": 0.001, "m": 60, "min": 60, "h": 3600}.get(span[2], 1))
+    raise SettingError(f"{name} must be a frame, such as 300, or a time, such as 10s or 1:30, not {str(given)[:80]!r}")
+
+
 class SourceSettings(Section, frozen=True):
     name: str | None = None
     realtime: bool = False
     """Pace a file or scene like a camera."""
+    start: int | str | None = None
+    end: int | str | None = None
+    """The first and the last frame of a file to use, each as a frame's number or as a time."""
     frame_rate: Annotated[float, Meta(ge=SLOWEST_FRAME_RATE, le=FASTEST_FRAME_RATE)] | None = None
     """A camera is asked for this rate. A folder of images takes it as its own, and so does a video."""
     size: tuple[Side, Side] | None = None
@@ -53,3 +78,11 @@ class SourceSettings(Section, frozen=True):
     def __post_init__(self) -> None:
         if self.levels is not None and not -math.inf < self.levels[0] < self.levels[1] < math.inf:
             raise SettingError(f"source.levels must be [black, white], with black the lower, not {list(self.levels)}")
+        start, end = self.span
+        if start and end and (start.seconds is None) == (end.seconds is None) and end < start:
+            raise SettingError(f"end ({self.end}) must not come before the start ({self.start})")
+
+    @property
+    def span(self) -> tuple[Moment | None, Moment | None]:
+        start = None if self.start is None else parse_moment("start", self.start)
+        return start, None if self.end is None else parse_moment("end", self.end)

@@ -64,8 +64,12 @@ class ScaleSpaceSettings(PublishedSettings, frozen=True, kw_only=True, tag="scal
     size_blend: Share = 0.2
 
 
-Method = Literal["fused", "histogram", "scale-space"]
-TrackerSettings = FusedSettings | HistogramSettings | ScaleSpaceSettings
+class BackgroundSettings(MethodSettings, frozen=True, kw_only=True, tag="background"):
+    pass
+
+
+Method = Literal["fused", "histogram", "scale-space", "background"]
+TrackerSettings = FusedSettings | HistogramSettings | ScaleSpaceSettings | BackgroundSettings
 
 DEFAULT_METHOD: Method = "fused"
 METHOD_SETTINGS: dict[str, type[TrackerSettings]] = {kind().method: kind for kind in get_args(TrackerSettings)}

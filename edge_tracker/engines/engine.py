@@ -6,7 +6,7 @@ from collections.abc import Callable
 from edge_tracker.config.tracker import TrackerSettings
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16
 from edge_tracker.core.jit import as_bytes, direct_call
-from edge_tracker.core.records import Layout, Record, fixed, new_record, state_type
+from edge_tracker.core.records import Array, Layout, Record, fixed, new_record, state_type
 from edge_tracker.core.target import Report
 from edge_tracker.engines.methods import core_module, reference_module
 from edge_tracker.engines.snapshots import float_layout, float_snapshot, load_snapshot, take_snapshot
@@ -19,6 +19,8 @@ Survey = tuple[float, list[tuple[float, float]]]  # a new target's ρ with its s
 
 
 class Engine(ABC):
+    ONE = 1
+
     def __init__(self, settings: TrackerSettings, layout: Layout) -> None:
         self.method, self.options, self.layout = settings.method, settings.options, layout
         self.state = new_record(state_type(layout))
@@ -34,12 +36,24 @@ class Engine(ABC):
     def float_state(self) -> Record:
         """The state as the reference takes it. Not to be changed."""
 
+    @property
     @abstractmethod
-    def stop(self) -> None:
-        """Set the velocity to zero."""
+    def velocity(self) -> Array:
+        """A view of the velocity in the state, in units of `1 / self.ONE` pixels a second."""
+
+    @property
+    @abstractmethod
+    def box(self) -> Box:
+        """Where the target last was."""
+
+    def successor(self, settings: TrackerSettings) -> "Engine":
+        """An engine like this one, with no target."""
+        return new_engine(settings)
 
 
 class IntegerEngine(Engine):
+    ONE = ONE_Q16
+
     def __init__(self, settings: TrackerSettings) -> None:
         self.core = core_module(settings.method)
         super().__init__(settings, self.core.STATE)
@@ -52,15 +66,13 @@ class IntegerEngine(Engine):
         target.centre_q16 = target.candidate_centre_q16 = [fixed(value, 16) for value in box.centre]
         target.sides_q16 = target.candidate_sides_q16 = [fixed(value, 16) for value in box[2:]]
         target.confidence_q15 = ONE_Q15
-        likeness_q15, look_alikes = self.core.start(self.workspace, frame.planes)
+        likeness_q15, look_alikes = self._start(frame)
         return likeness_q15 / ONE_Q15, [(x / ONE_Q16, y / ONE_Q16) for x, y, _, _ in look_alikes]
 
     def step(self, frame: Frame, time_ns: int) -> Track:
         if self._step is None:
             self._step = direct_call(self.core.step, *self.workspace, frame.planes, time_ns)
-        x, y, w, h, vx, vy, confidence, state = self._step(*self._memory, frame.planes, time_ns)
-        box = Box((x - w / 2) / ONE_Q16, (y - h / 2) / ONE_Q16, w / ONE_Q16, h / ONE_Q16)
-        return Track(box, STATES[state], confidence / ONE_Q15, (vx / ONE_Q16, vy / ONE_Q16))
+        return self._track(self._step(*self._memory, frame.planes, time_ns))
 
     def float_state(self) -> Record:
         layout = float_layout(self.layout)
@@ -68,8 +80,23 @@ class IntegerEngine(Engine):
         load_snapshot(layout, twin, float_snapshot(take_snapshot(self.layout, self.state)))
         return twin
 
-    def stop(self) -> None:
-        self.state.target.velocity_q16 = 0
+    @property
+    def velocity(self) -> Array:
+        return self.state.target.velocity_q16
+
+    @property
+    def box(self) -> Box:
+        (x, y), (w, h) = self.state.target.centre_q16 / ONE_Q16, self.state.target.sides_q16 / ONE_Q16
+        return Box(x - w / 2, y - h / 2, w, h)
+
+    def _start(self, frame: Frame) -> tuple[int, list]:
+        return self.core.start(self.workspace, frame.planes)
+
+    @staticmethod
+    def _track(report: Report) -> Track:
+        x, y, w, h, vx, vy, confidence, state = report
+        box = Box((x - w / 2) / ONE_Q16, (y - h / 2) / ONE_Q16, w / ONE_Q16, h / ONE_Q16)
+        return Track(box, STATES[state], confidence / ONE_Q15, (vx / ONE_Q16, vy / ONE_Q16))
 
 
 class FloatEngine(Engine):
@@ -82,20 +109,31 @@ class FloatEngine(Engine):
         target.centre = target.candidate_centre = box.centre
         target.sides = target.candidate_sides = box[2:]
         target.confidence = 1
-        likeness, look_alikes = self.reference.start(self.state, self.options, frame)
+        likeness, look_alikes = self._start(frame)
         return likeness, [tuple(place.centre) for place in look_alikes]
 
     def step(self, frame: Frame, time_ns: int) -> Track:
         self.reference.step(self.state, self.options, frame, time_ns)
-        target = self.state.target
-        box = Box(*(target.centre - target.sides / 2).tolist(), *target.sides.tolist())
-        return Track(box, STATES[target.state], float(target.confidence), tuple(target.velocity.tolist()))
+        return self._track()
 
     def float_state(self) -> Record:
         return self.state
 
-    def stop(self) -> None:
-        self.state.target.velocity = 0
+    @property
+    def velocity(self) -> Array:
+        return self.state.target.velocity
+
+    @property
+    def box(self) -> Box:
+        target = self.state.target
+        return Box(*(target.centre - target.sides / 2).tolist(), *target.sides.tolist())
+
+    def _start(self, frame: Frame) -> tuple[float, list]:
+        return self.reference.start(self.state, self.options, frame)
+
+    def _track(self) -> Track:
+        target = self.state.target
+        return Track(self.box, STATES[target.state], float(target.confidence), tuple(target.velocity.tolist()))
 
 
 def new_engine(settings: TrackerSettings) -> Engine:

@@ -21,6 +21,7 @@ MODULES = {
     "fused": "fused_method",
     "histogram": "histogram_method",
     "scale-space": "scale_space_method",
+    "background": "background_method",
 }
 
 

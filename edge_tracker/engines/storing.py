@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from edge_tracker.config.tracker import TrackerSettings
-from edge_tracker.core.records import Field, Layout
+from edge_tracker.core.records import Field, Layout, new_record, state_type
 from edge_tracker.engines.choosing import visible_box
 from edge_tracker.engines.crop import CROP_PARTS, Crop
 from edge_tracker.engines.engine import Engine, new_engine
@@ -48,13 +48,24 @@ def load_parts(engine: Engine, settings: TrackerSettings, parts: Mapping[str, np
     crop = Crop.from_parts(parts)
     state = {name: values for name, values in parts.items() if name not in FOR_LATER_CORES}
     if version == 1:
+        if settings.method not in VERSION_1_FIELDS:
+            raise StorageError("the snapshot lacks 'version'")
         known = {stored_name(name, settings.arithmetic == "float") for name in VERSION_1_FIELDS[settings.method]}
         if unknown := parts.keys() - known:
             raise StorageError(f"the snapshot has an unknown part {min(unknown, key=str)!r}")
     if version == 1 or not np.array_equal(parts["fingerprint"], text_part(fingerprint(settings.method))):
         state = _converted(state, crop, settings)
-    load_snapshot(engine.layout, engine.state, state)
+    load_snapshot(engine.layout, engine.state, _with_own_background(state, engine))
     return crop
+
+
+def _with_own_background(state: Snapshot, engine: Engine) -> Snapshot:
+    """A tracker that shares a run's background model stores none, and takes none. One on its own then starts anew."""
+    stored = {name for name in state if str(name).startswith("background_")}
+    if "background" not in engine.layout:
+        return {name: values for name, values in state.items() if name not in stored}
+    empty = {"background": engine.layout["background"]}
+    return state if stored else state | take_snapshot(empty, new_record(state_type(empty)))
 
 
 def _version_of(parts: Mapping[str, np.ndarray]) -> int:

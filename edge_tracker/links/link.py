@@ -77,8 +77,11 @@ class Service(Protocol):
         """Queue a command for the gap before the next frame. Past the rate limit it is refused at once.
 
         `reply_to` is called once, from any thread, and must not block. `seen_in` is an earlier frame that owns its
-        pixels: a `select` or `learn` is learnt from it, and the target is then searched for in the present frame.
+        pixels: a `select` or `learn` is learnt from it, and then catches up with the present frame.
         """
+
+    def keep_frames(self, seconds: float, lease_s: float) -> None:
+        """Ask for the last `seconds` of frames to be kept for the next `lease_s`, so that a late box can catch up."""
 
     def statistics(self) -> Statistics: ...
 

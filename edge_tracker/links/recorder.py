@@ -78,7 +78,7 @@ class RecorderLink(Link):
             self._ring.restart(step.trackers)
             raise LinkError(f"record.memory_mb is too small for frames of {frame.width}x{frame.height}")
         if frame and self._first_time_ns is None:
-            self._first_time_ns = frame.time_ns
+            self._first_time_ns = frame.time_ns if self._source.first_time_ns is None else self._source.first_time_ns
         if self._unsaved_loss is None and any(event.event == "lost" for event in step.events):
             self._unsaved_loss = self._ring.segments[-1].number
         recorded = RecordedStep(frame and frame.copy(), step.after_gap, step.changes, step.records, edits=step.edits)

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+
 from edge_tracker.stages.stage import Stages
 from edge_tracker.storage.change import Restore
 from edge_tracker.storage.frozen_target import FrozenTarget, freeze_all
@@ -66,7 +68,9 @@ class Ring:
     def _next_segment(self, trackers: Mapping[int, "Tracker"]) -> Segment:
         targets = freeze_all(trackers)
         size = sum(target.size_bytes for target in targets.values()) * 4 // 3  # They are stored as base64.
-        return Segment(self.segments[-1].number + 1, targets, self._stages.snapshot(), self._newest_frame_s, size)
+        stages = self._stages.snapshot()
+        size += len(msgspec.json.encode(stages))
+        return Segment(self.segments[-1].number + 1, targets, stages, self._newest_frame_s, size)
 
     def _forget_oldest(self, reserve: int, being_saved: set[Segment]) -> None:
         """Leave room for the new segment, and for one more that fills while a recording is on its way to the disk."""

@@ -8,9 +8,22 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from edge_tracker.acquisition.choosing import chosen_target
+from edge_tracker.acquisition.choosing import choose
+from edge_tracker.acquisition.detections import OutsideDetector
 from edge_tracker.acquisition.targets import Targets
-from edge_tracker.commands import Delete, Forget, Handlers, Learn, Load, Request, Save, SaveRecording, Select, Status
+from edge_tracker.commands import (
+    Delete,
+    Detections,
+    Forget,
+    Handlers,
+    Learn,
+    Load,
+    Request,
+    Save,
+    SaveRecording,
+    Select,
+    Status,
+)
 from edge_tracker.errors import CommandError, EdgeTrackerError, StorageError
 from edge_tracker.frame import Frame
 from edge_tracker.links.link import PATIENCE_S
@@ -44,9 +57,11 @@ class Dispatcher:
         handlers: Handlers,
         describe_run: Callable[[], dict[str, Any]],
         live: bool,
+        detector: OutsideDetector,
     ) -> None:
         self.inbox = Inbox()
         self._targets = targets
+        self._detector = detector
         self._library = library
         self._handlers = handlers
         self._describe_run = describe_run
@@ -78,9 +93,10 @@ class Dispatcher:
     def _carry_out(self, request: Request, frame: Frame | None) -> None:
         match command := request.command:
             case Select() | Learn():
-                change = chosen_target(command, self._targets.next_id, frame, request.seen_in)
-                box = self._targets.apply(change, frame)
-                request.accept(id=change.id, box=box and tuple(box), verdict=self._verdict(change.id))
+                target_id, box = choose(command, frame, request.seen_in, self._targets, self._detector.history)
+                request.accept(id=target_id, box=box and tuple(box), verdict=self._verdict(target_id))
+            case Detections():
+                request.accept(details={"ids": self._detector.carry_out(command, frame, self._targets)})
             case Forget():
                 self._targets.apply(Remove(command.id), frame)
                 request.accept(id=command.id)

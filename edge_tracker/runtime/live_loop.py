@@ -9,6 +9,8 @@ import msgspec
 
 from edge_tracker import __version__
 from edge_tracker.acquisition.acquirer import Acquirer
+from edge_tracker.acquisition.detections import OutsideDetector
+from edge_tracker.acquisition.history import History
 from edge_tracker.commands import Command, Reply, Request
 from edge_tracker.config import Settings
 from edge_tracker.config.folders import state_folder
@@ -40,12 +42,14 @@ class LiveLoop(Loop):
         watched: bool = False,
     ) -> None:
         """`watched` means that the web page is on. A file then waits for a target, and plays at its own rate."""
-        super().__init__(source, settings, links, acquirers)
+        self._history = History()
+        detector = OutsideDetector(settings, self._history)
+        super().__init__(source, settings, links, [*acquirers, detector, self._history])
         self.targets.announce = True
         parts: list[Link | Acquirer] = [*links, *acquirers]
         handlers = {kind: handler for part in parts for kind, handler in part.handlers().items()}
         library = TargetLibrary(state_folder())
-        self.dispatcher = Dispatcher(self.targets, library, handlers, self._describe_run, source.live)
+        self.dispatcher = Dispatcher(self.targets, library, handlers, self._describe_run, source.live, detector)
         self.notifier = Notifier()
         self._watched = watched and not source.endless
         self._size: tuple[int, int] | None = None
@@ -75,6 +79,9 @@ class LiveLoop(Loop):
 
     def submit(self, command: Command, reply_to: Callable[[Reply], None], seen_in: Frame | None = None) -> None:
         self.dispatcher.inbox.put(Request(command, reply_to, seen_in))
+
+    def keep_frames(self, seconds: float, lease_s: float) -> None:
+        self._history.keep(seconds, lease_s)
 
     def _advance(self) -> None:
         self.notifier.alive()

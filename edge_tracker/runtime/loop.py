@@ -4,6 +4,8 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
+
 from edge_tracker.acquisition.acquirer import Acquirer
 from edge_tracker.acquisition.targets import Targets
 from edge_tracker.commands import Command, Reply
@@ -15,6 +17,7 @@ from edge_tracker.runtime.outputs import Outputs
 from edge_tracker.runtime.records import TIME_STEPS, frame_records, no_signal_records
 from edge_tracker.sources.source import EndOfSource, Source
 from edge_tracker.stages.chain import make_stages
+from edge_tracker.stages.fixed_camera import FixedCamera
 from edge_tracker.track import Record, Track
 
 
@@ -25,9 +28,12 @@ class Loop(ABC):
         self, source: Source, settings: Settings, links: Sequence[Link], acquirers: Sequence[Acquirer] = ()
     ) -> None:
         self.source = source
-        self.targets = Targets(settings.tracker)
+        self.targets = Targets(settings.tracker, watches_motion=settings.acquire.by == "motion")
         self.acquirers = acquirers
         self.stages = make_stages(source, settings)
+        if background := self.targets.background:
+            stage = FixedCamera(background, self.targets.trackers, is_method=bool(self.targets.shared_background))
+            self.stages.by_name[stage.name] = stage
         self.outputs = Outputs(links, source.live)
         self.meter = Meter()
         self.stopping = False
@@ -53,6 +59,9 @@ class Loop(ABC):
     def submit(self, command: Command, reply_to: Callable[[Reply], None], seen_in: Frame | None = None) -> None:
         reply_to(Reply(ok=False, command=command.word, error="this run takes no commands"))
 
+    def keep_frames(self, seconds: float, lease_s: float) -> None:  # noqa: B027
+        """A run that takes no commands has no use for them."""
+
     def statistics(self) -> Statistics:
         acquirers = {one.name: Health(not one.problem, 0, one.problem) for one in self.acquirers if one.name}
         return self.meter.statistics(self.outputs.health() | acquirers)
@@ -70,6 +79,7 @@ class Loop(ABC):
         captured_ns = frame.time_ns + source.clock_offset_ns if source.live else time.monotonic_ns()
         if after_gap:
             self.targets.resume()
+        self.targets.see(frame)
         self._change_targets(frame)
         tracks = self.targets.update(frame)
         time_s = self._seconds(frame.time_ns)
@@ -87,6 +97,8 @@ class Loop(ABC):
     ) -> None:
         edits = self.stages.take_edits()
         events = self.stages.apply(frame, tracks, records)
+        if events and (markers := self.targets.markers):
+            events = [replace(event, marker=markers.get(event.id or 0)) for event in events]
         changes = self.targets.take_changes()
         self._publish(Step(frame, records, events, self.targets.trackers, captured_ns, changes, after_gap, edits))
         for acquirer in self.acquirers:
@@ -98,5 +110,5 @@ class Loop(ABC):
 
     def _seconds(self, time_ns: int) -> float:
         if self._first_time_ns is None:
-            self._first_time_ns = time_ns
+            self._first_time_ns = time_ns if self.source.first_time_ns is None else self.source.first_time_ns
         return round((time_ns - self._first_time_ns) * TIME_STEPS / 1_000_000_000) / TIME_STEPS

@@ -85,7 +85,7 @@ class ReplayLoop(Loop):
         self._to_learn_afresh = set(recording.targets if self._another_core else ())
         for target_id, target in recording.targets.items():
             try:
-                self.targets.trackers[target_id] = target.thaw(settings.tracker)
+                self.targets.trackers[target_id] = self.targets.thawed(target)
             except StorageError as error:
                 self._learn_afresh(target_id, error)
 

@@ -43,7 +43,7 @@ def run_service(
 def prepare_loop(source: Source, settings: Settings, links: Sequence[Link], fresh_targets: bool = False) -> LiveLoop:
     acquirers = make_acquirers(source, settings, fresh_targets)
     loop = LiveLoop(source, settings, links, acquirers, watched=settings.web.listen is not None)
-    advice = "there is no target: give --box X,Y,W,H, or choose one on the page of --web PORT"
+    advice = "there is no target: give --box X,Y,W,H or --acquire motion, or choose one on the page of --web PORT"
     loop.notifier.starting()
     with die_on_interrupt():
         loop.acquire(None)
@@ -52,4 +52,8 @@ def prepare_loop(source: Source, settings: Settings, links: Sequence[Link], fres
                 raise SettingError(advice)
             logger.warning("%s", advice)
         warm_up(settings.tracker)
+        if loop.targets.background:
+            from edge_tracker.acquisition.survey import survey
+
+            survey(loop.targets.background, source, settings.source)
     return loop

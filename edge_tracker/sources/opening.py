@@ -6,6 +6,7 @@ from edge_tracker.config.secrets import hide_passwords
 from edge_tracker.config.source import DEFAULT_FRAME_RATE, SourceSettings
 from edge_tracker.errors import SettingError, SourceError
 from edge_tracker.sources.camera import Camera, is_url
+from edge_tracker.sources.excerpt import Excerpt
 from edge_tracker.sources.folders import open_file, open_folder
 from edge_tracker.sources.live import LiveSource
 from edge_tracker.sources.mounting import MountedSource
@@ -23,8 +24,15 @@ def open_source(settings: SourceSettings) -> Source:
     if not settings.name:
         raise SettingError(f"name a source: {KINDS}")
     source = _open_by_name(settings.name, settings)
+    is_recorded = isinstance(source, RecordingSource)
+    start, end = settings.span
+    if start or end:
+        if source.endless:
+            source.close()
+            raise SettingError("--start and --end are for files, folders and scenes, not for a camera or stream")
+        source = Excerpt(source, start, end)
     # The Pi camera corrects itself, and a recording holds frames that were corrected when it was made.
-    is_corrected = settings.name == PICAMERA or isinstance(source, RecordingSource)
+    is_corrected = settings.name == PICAMERA or is_recorded
     if not is_corrected and (settings.flip != "none" or settings.field_of_view_deg is not None):
         source = MountedSource(source, settings)
     return PacedSource(source) if settings.realtime and not source.live else source

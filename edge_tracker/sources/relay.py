@@ -19,5 +19,6 @@ class Relay(Source):
             return self._inner.read(timeout_s)
         finally:
             self.frame_rate, self.ended_early = self._inner.frame_rate, self._inner.ended_early
+            self.first_time_ns = self._inner.first_time_ns if self.first_time_ns is None else self.first_time_ns
             self.problem, self.truth = self._inner.problem, self._inner.truth
             self.field_of_view_deg = self._inner.field_of_view_deg

@@ -29,6 +29,8 @@ class Source(ABC):
     """Why a camera or stream gives no frames at present."""
     clock_offset_ns: int = 0
     """Added to a live frame's `time_ns`, this gives its capture time on `time.monotonic_ns()`."""
+    first_time_ns: int | None = None
+    """The time that records count from, if it is not that of the first frame that is given."""
     ended_early: str | None = None
     """After the end: why there were fewer frames than promised."""
 

@@ -22,9 +22,22 @@ class Add(_Change, frozen=True):
     """The other targets are removed, but only if this change succeeds."""
     seen_in: Frame | None = None
     """The earlier frame that the box belongs to, which owns its pixels. None means the present frame."""
+    marker: int | None = None
+    """The number of the marker that the box is round."""
 
     def __post_init__(self) -> None:
         # A detector may give NumPy numbers, which a recording could not hold.
+        msgspec.structs.force_setattr(self, "box", tuple(map(float, self.box)))
+
+
+class Correct(_Change, frozen=True):
+    """Move a target to a box, and learn it afresh there."""
+
+    id: TargetId
+    box: tuple[float, float, float, float]
+    seen_in: ClassVar[None] = None
+
+    def __post_init__(self) -> None:
         msgspec.structs.force_setattr(self, "box", tuple(map(float, self.box)))
 
 
@@ -34,6 +47,8 @@ class Restore(_Change, frozen=True):
     id: TargetId
     target: FrozenTarget
     replaces_all: bool = False
+    goes_on: bool = False
+    """The state is that of the frame before, so there is no need to search."""
     seen_in: ClassVar[None] = None
 
 
@@ -53,4 +68,4 @@ class Tap(_Change, frozen=True):
     seen_in: Frame | None = None
 
 
-Change = Add | Restore | Remove | Tap
+Change = Add | Correct | Restore | Remove | Tap

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from edge_tracker.tracker import Tracker
 
 NumberType = Literal["|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f4", "<f8", "<c16"]
-Shape = Annotated[tuple[Annotated[int, Meta(ge=0, le=1 << 15)], ...], Meta(max_length=4)]
+Shape = Annotated[tuple[Annotated[int, Meta(ge=0, le=1 << 17)], ...], Meta(max_length=4)]
 
 
 class FrozenArray(msgspec.Struct, frozen=True):
@@ -34,9 +34,13 @@ class FrozenTarget(msgspec.Struct, frozen=True):
 
     @classmethod
     def of(cls, tracker: "Tracker") -> Self:
+        return cls.of_arrays(tracker.snapshot())
+
+    @classmethod
+    def of_arrays(cls, snapshot: Mapping[str, np.ndarray]) -> Self:
         arrays = {
             name: FrozenArray(array.dtype.str, array.shape, array.tobytes())  # type: ignore[arg-type]
-            for name, array in tracker.snapshot().items()
+            for name, array in snapshot.items()
         }
         return cls(arrays)
 
@@ -49,10 +53,11 @@ class FrozenTarget(msgspec.Struct, frozen=True):
         from edge_tracker.tracker import Tracker
 
         tracker = Tracker.from_settings(settings)
-        tracker.restore(
-            {name: np.frombuffer(array.data, array.type).reshape(array.shape) for name, array in self.arrays.items()}
-        )
+        tracker.restore(self.to_arrays())
         return tracker
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        return {name: np.frombuffer(array.data, array.type).reshape(array.shape) for name, array in self.arrays.items()}
 
 
 def freeze_all(trackers: Mapping[int, "Tracker"]) -> dict[int, FrozenTarget]:

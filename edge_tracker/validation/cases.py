@@ -23,7 +23,8 @@ from edge_tracker.sources.recording import RecordingSource, is_recording, tracke
 from edge_tracker.sources.scene import LOOP_SUFFIX, PREFIX, SceneSource
 from edge_tracker.sources.source import EndOfSource, Source
 from edge_tracker.sources.usb import is_video_device
-from edge_tracker.storage.change import Remove
+from edge_tracker.storage.change import Correct, Remove
+from edge_tracker.storage.frozen_target import FrozenTarget
 from edge_tracker.storage.recording import RecordedStep
 from edge_tracker.storage.recording_folder import recordings_in
 from edge_tracker.track import Box
@@ -147,11 +148,13 @@ def _recorded_moments(path: Path, target_id: int, settings: TrackerSettings) -> 
 
 def _made_in(step: RecordedStep, target_id: int, settings: TrackerSettings) -> Box | Tracker | None:
     for change in step.changes:
-        if change.id == target_id and not isinstance(change, Remove):
+        if change.id == target_id and not isinstance(change, Remove | Correct):
             targets = Targets(settings)
             with suppress(BoxError, StorageError):
                 box = targets.apply(change, step.frame)
-                return box if box and not change.seen_in else targets.trackers[target_id]
+                return (
+                    box if box and not change.seen_in else FrozenTarget.of(targets.trackers[target_id]).thaw(settings)
+                )
     return None
 
 

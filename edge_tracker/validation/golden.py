@@ -21,6 +21,7 @@ GOLDEN = {
     "fused": "e4baf425fd2131b6",
     "histogram": "8ea2a44273c4df0d",
     "scale-space": "6811b510f858db98",
+    "background": "76bd4fe3cd54d20c",
 }
 
 # Each method runs with its defaults, and again with these, which take its other branches.

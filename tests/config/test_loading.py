@@ -64,7 +64,7 @@ def test_one_box_needs_no_outer_brackets(load):
         ("[source]\nfield_of_view_deg = [1, 2, 3]", "field_of_view_deg must be a number.* or a list of 2"),
         ("[tracker]\nmethod = 'best'", "tracker.method must be one of .*scale-space"),
         ("[targets]\nboxes = [[1, 2, 3]]", "targets.boxes must be a list"),
-        ("[targets]\nboxes = [" + "[1, 2, 3, 4]," * 17 + "]", "limit is 16"),
+        ("[targets]\nboxes = [" + "[1, 2, 3, 4]," * 33 + "]", "limit is 32"),
         ("[log]\npath = 'a.txt'", r"log.path must end in \.csv or \.jsonl"),
         ("[log]\npath = a.csv", "not valid TOML.*line 2"),
         ("a = " + "[" * 9000, "nested too deeply"),

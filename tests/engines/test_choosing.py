@@ -4,7 +4,9 @@ from edge_tracker.simulator import Background, Scene, Thing
 from edge_tracker.track import Weakness
 from tests.methods import BY_COLOUR, METHODS, both_arithmetics, each_of, started
 
-each_method = each_of([BY_COLOUR[0], *({"method": method} for method in METHODS if method != "histogram")])
+# The `background` method does not judge a target by its looks.
+OTHERS = [method for method in METHODS if method not in ("histogram", "background")]
+each_method = each_of([BY_COLOUR[0], *({"method": method} for method in OTHERS)])
 
 
 @each_method

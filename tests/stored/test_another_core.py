@@ -18,7 +18,7 @@ from edge_tracker.errors import StorageError
 from edge_tracker.runtime.replay import replay_recording
 from edge_tracker.simulator import Camera, Key, Scene, Thing
 from edge_tracker.sources.recording import RecordingSource
-from tests.methods import both_arithmetics, every_method, same_snapshots, started
+from tests.methods import both_arithmetics, every_method_by_looks, same_snapshots, started
 from tests.runtime import scripts
 from tests.stored.test_releases import FIRST, FRAMES, LATER, SCENE, STORED_AT, is_on
 
@@ -49,7 +49,7 @@ def version_1(name="fused-integer"):
         return dict(snapshot)
 
 
-@every_method
+@every_method_by_looks
 @both_arithmetics
 def test_other_weights_learn_the_target_from_its_crop(change_core, method, arithmetic):
     tracker = started(SCENE, method=method, arithmetic=arithmetic)

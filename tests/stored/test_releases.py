@@ -15,7 +15,7 @@ from edge_tracker.engines.storing import fingerprint
 from edge_tracker.runtime.replay import replay_recording
 from edge_tracker.sources.recording import RecordingSource
 from edge_tracker.storage.saved_targets import TargetLibrary
-from tests.methods import both_arithmetics, every_method, started
+from tests.methods import both_arithmetics, every_method_by_looks, started
 from tests.runtime.scripts import play, read_rows
 from tests.stored.scene import SCENE, STORED_AT
 
@@ -51,7 +51,7 @@ def stored_state(state_folder):
     return shutil.copytree(FIRST / "state", state_folder)
 
 
-@every_method
+@every_method_by_looks
 @both_arithmetics
 def test_a_saved_target_opens_whole_and_goes_on(method, arithmetic):
     frozen = TargetLibrary(FIRST / "state").load(method if arithmetic == "integer" else f"{method}-float")
@@ -70,7 +70,7 @@ def test_a_snapshot_opens_whole_and_goes_on(name):
     assert_goes_on(tracker)
 
 
-@every_method
+@every_method_by_looks
 def test_a_saved_target_is_found_by_the_load_command(stored_state, method):
     last = play([Load(method), *LATER], {"tracker.method": method}, [tuple(SCENE.box(0, 1))]).records[-1]
     assert last.state == "tracking" and is_on(last[4:8], 39)

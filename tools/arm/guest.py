@@ -35,7 +35,7 @@ def examine(folder: Path, parts: Sequence[str]) -> Findings:
     if "instructions" in parts:  # before the recorder starts any thread
         _announce("counting instructions")
         findings.known_loop = instructions.count_known_loop()
-        findings.instructions = instructions.count_frames(MODULES)
+        findings.instructions = instructions.count_frames(MODULES) | instructions.count_unattended()
     if "replay" in parts:
         findings.recordings = {method: _record(method, folder) for method in MODULES}
     _announce("done")

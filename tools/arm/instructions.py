@@ -13,6 +13,7 @@ from typing import Any
 from edge_tracker import Tracker
 from edge_tracker.config.tracker import tracker_settings
 from edge_tracker.simulator import load_scene
+from tools.benchmark_acquisition import workloads
 
 SCENE = "return"  # 640 × 480, with a 40 px target that is lost for a while
 KNOWN_COUNT = 1_000_000
@@ -49,3 +50,12 @@ def count_frames(methods: Iterable[str]) -> dict[str, dict[str, int]]:
             counts[track.state.value].append(instructions)
         medians[method] = {state: statistics.median_low(values) for state, values in counts.items()}
     return medians
+
+
+def count_unattended() -> dict[str, dict[str, int]]:
+    """The workloads of `tools.benchmark_acquisition speed`."""
+    loads = workloads().items()
+    return {
+        name: {"on average": round(statistics.mean(count(call, frame)[0] for frame in frames))}
+        for name, (call, frames) in loads
+    }

@@ -7,6 +7,8 @@ from typing import Any
 
 # As module.function in edge_tracker.core. The golden scenes must reach each of them.
 VECTOR_KERNELS = [
+    "background.grid.sample",
+    "background.model.subtract",
     "fused.blob._gaussian_slopes_q16",
     "fused.cells._fill_colours",
     "fused.colour.smooth",

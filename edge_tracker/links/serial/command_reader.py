@@ -64,13 +64,15 @@ def _command(word: str, *arguments: str) -> Command:
     fields: dict[str, Any] = {"command": word}
     remaining = iter(arguments)
     for name in _FIELDS[word]:
-        values = list(islice(remaining, _NUMBERS_IN.get(name, 1)))
+        values = list(remaining if name == "boxes" else islice(remaining, _NUMBERS_IN.get(name, 1)))
         if not any(values):
             continue
-        if name in _NUMBERS_IN:
+        if name == "boxes":
+            fields[name] = [[_number(value, name) for value in values[at : at + 4]] for at in range(0, len(values), 4)]
+        elif name in _NUMBERS_IN:
             fields[name] = [_number(value, name) for value in values]
         else:
-            fields[name] = _number(values[0], name) if name == "id" else values[0]
+            fields[name] = _number(values[0], name) if name in ("id", "frame") else values[0]
     if any(remaining):
         raise CommandError(f"too many arguments for {word}")
     try:

@@ -48,7 +48,8 @@ def heartbeat_line(best: Record, age_ms: int, targets: int, width: int, height: 
 
 def event_line(event: Event) -> bytes:
     zone = b"" if event.zone is None else b"," + _zone_name(event.zone)
-    return frame_line(b"E,%d,%d,%b%b" % (event.frame & FRAME_MASK, _id(event.id), event.event.encode(), zone))
+    marker = b"" if event.marker is None or zone else b",%d" % event.marker
+    return frame_line(b"E,%d,%d,%b%b" % (event.frame & FRAME_MASK, _id(event.id), event.event.encode(), zone or marker))
 
 
 def reply_lines(reply: Reply) -> list[bytes]:

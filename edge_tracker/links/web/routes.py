@@ -23,6 +23,7 @@ from edge_tracker.links.web.viewers import MOST_VIEWERS, Viewer, Viewers
 
 LONGEST_WAIT_S = 0.5
 FRESH_FOR_S = 1.0
+PICTURE_DELAY_S, LONGEST_DRAG_S = 0.3, 10.0  # A box on the page may be this much behind the camera.
 CONTENT_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 Key = Annotated[str, msgspec.Meta(max_length=64)]
@@ -82,6 +83,7 @@ class Routes:
         if viewer is None:
             return refusal(429, f"{MOST_VIEWERS} viewers are watching already, which is the limit")
         viewer.shown, viewer.frozen, viewer.weights_for = query.shown, query.frozen, query.weights
+        self._service.keep_frames(LONGEST_DRAG_S if query.frozen else PICTURE_DELAY_S, 4 * LONGEST_WAIT_S)
         picture = await self._next_picture(viewer)
         viewer.sent = picture.key if picture else None
         viewer.told_of_end = self._over

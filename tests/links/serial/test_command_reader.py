@@ -4,7 +4,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge_tracker.commands import Command, Delete, Forget, Learn, Load, Reply, Save, SaveRecording, Select, Status
+from edge_tracker.commands import (
+    Command,
+    Delete,
+    Detections,
+    Forget,
+    Learn,
+    Load,
+    Reply,
+    Save,
+    SaveRecording,
+    Select,
+    Status,
+)
 from edge_tracker.errors import CommandError
 from edge_tracker.links.serial.command_reader import CommandReader
 from edge_tracker.links.serial.lines import reply_lines
@@ -14,6 +26,8 @@ COMMANDS = {
     "select,10,20,40.5,30": Select((10, 20, 40.5, 30)),
     "SELECT, -1, 2, 30, 40, 1": Select((-1, 2, 30, 40), add=True),
     "select,010,+20,040.,.5": Select((10, 20, 40, 0.5)),
+    "select,1,2,3,4,,2,012": Select((1, 2, 3, 4), id=2, frame=12),
+    "detections,12,,1,2,3,4,5,6,7,8": Detections(12, boxes=((1, 2, 3, 4), (5, 6, 7, 8))),
     "learn": Learn(),
     "learn,320,240": Learn((320, 240)),
     "learn,,,1": Learn(add=True),

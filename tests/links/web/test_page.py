@@ -112,8 +112,7 @@ def test_a_drag_round_a_moving_target_tracks_it(unit, page, scene, camera, corne
 
     path = Path(re.search(r"as (.*)\.$", page["#message"].text_content())[1])
     with RecordingSource(path) as recording:
-        [seen_in] = [change.seen_in for _ in recording for change in recording.step.changes if change.seen_in]
-    assert np.array_equal(seen_in.y, scene.frame(index).y)
+        assert [change.goes_on for _ in recording for change in recording.step.changes if change.id == 2] == [True]
 
 
 @on_each_device
