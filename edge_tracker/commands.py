@@ -16,6 +16,7 @@ MOST_TARGETS = 32
 
 TargetId = Annotated[int, msgspec.Meta(ge=1)]
 FrameNumber = Annotated[int, msgspec.Meta(ge=0)]
+Share = Annotated[float, msgspec.Meta(ge=-1, le=1)]
 
 logger = logging.getLogger(__name__)
 
@@ -86,7 +87,27 @@ class SaveRecording(_Command, frozen=True, tag="record"):
     """Save the recorder's last seconds."""
 
 
-Command = Select | Learn | Detections | Forget | Save | Delete | Load | Status | SaveRecording
+class Pause(_Command, frozen=True):
+    """Stop the rig, and keep it still until `resume`."""
+
+
+class Resume(_Command, frozen=True):
+    """Let the rig follow the target again."""
+
+
+class Calibrate(_Command, frozen=True):
+    """Measure the rig afresh, with a few small moves."""
+
+
+class Turn(_Command, frozen=True):
+    """Turn the view by shares of its width."""
+
+    right: Share = 0
+    down: Share = 0
+
+
+SteeringCommand = Pause | Resume | Calibrate | Turn
+Command = Select | Learn | Detections | Forget | Save | Delete | Load | Status | SaveRecording | SteeringCommand
 
 
 class Reply(msgspec.Struct, omit_defaults=True, frozen=True):

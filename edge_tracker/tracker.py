@@ -20,7 +20,7 @@ from edge_tracker.engines.orientation import long_axis_deg
 from edge_tracker.engines.snapshots import Snapshot
 from edge_tracker.engines.storing import load_parts, stored_parts, text_part
 from edge_tracker.errors import BoxError, BusyError, FrameError, SettingError, StorageError
-from edge_tracker.frame import AnyArray, Frame, Pixels
+from edge_tracker.frame import LARGEST_SIDE, AnyArray, Frame, Pixels
 from edge_tracker.track import Box, State, Track, Verdict, Weakness
 
 WEIGHT_IMAGE_SIDE = 160
@@ -156,6 +156,19 @@ class Tracker:
         target.missed = target.sightings = target.search_cursor = 0
         target.frame_size = self._frame_size = ANY_SIZE
         self.engine.velocity[:] = 0
+
+    @_one_thread
+    def shift(self, right: int, down: int) -> None:
+        """The camera has turned, and the scene lies this many whole pixels right and down in the next frame.
+
+        The tracker looks there, and its velocity leaves the camera's own move out.
+        """
+        self._require_target()
+        if not all(isinstance(part, int | np.integer) and abs(part) <= LARGEST_SIDE for part in (right, down)):
+            raise SettingError(
+                f"a shift is two whole numbers of pixels within ±{LARGEST_SIDE}, not {right!r}, {down!r}"
+            )
+        self.engine.shift(int(right), int(down))
 
     @_one_thread
     def weight_image(self, image: Frame | AnyArray) -> Pixels:

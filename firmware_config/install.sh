@@ -97,7 +97,10 @@ install_program() {
 create_user() {
     getent passwd $name >/dev/null ||
         useradd --system --user-group --home-dir /var/lib/$name --no-create-home --shell /usr/sbin/nologin $name
-    usermod --append --groups video,dialout $name
+    # The unit names these groups, for servos, and only Raspberry Pi OS has them already.
+    groupadd --system --force gpio
+    groupadd --system --force i2c
+    usermod --append --groups video,dialout,gpio,i2c $name
     install --directory --owner=$name --group=$name --mode=0700 /var/lib/$name
     install --directory --owner=$name --group=$name /var/cache/$name /var/log/$name
 }
@@ -141,7 +144,7 @@ start_service() {
         systemctl daemon-reload
         systemctl restart $name || true # The doctor says why.
     fi
-    $venv/bin/$name doctor service camera port broker web ||
+    $venv/bin/$name doctor service camera port broker rig web ||
         echo "Installed. Mend what is marked FAIL, then run: sudo $name doctor"
 }
 

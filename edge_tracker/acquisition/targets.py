@@ -110,6 +110,10 @@ class Targets:
         for tracker in self.trackers.values():
             tracker.resume()
 
+    def shift(self, right: int, down: int) -> None:
+        for tracker in self.trackers.values():
+            tracker.shift(right, down)
+
     def find(self, target_id: int | None) -> int:
         """Check that the id exists, and return it. None stands for the newest target."""
         if not self.trackers:

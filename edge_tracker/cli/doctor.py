@@ -20,6 +20,7 @@ _COLOURS = {Outcome.OK: "green", Outcome.FAIL: "red", Outcome.SKIP: None}
 @click.option("--serial", metavar="PORT", help="The serial port to try. Opening it resets many Arduinos.")
 @click.option("--mqtt", metavar="URL", help="The broker to try.")
 @click.option("--web", metavar="[HOST:]PORT", help="Show the link to a page that is served here.")
+@click.option("--steer", metavar="RIG", help="The pan/tilt rig to try. Nothing moves.")
 @click.option("--all-methods", is_flag=True, help="Check the golden hashes of all methods, not only the chosen one.")
 def doctor(
     checks: Sequence[str],
@@ -30,6 +31,7 @@ def doctor(
     serial: str | None,
     mqtt: str | None,
     web: str | None,
+    steer: str | None,
     all_methods: bool,
 ) -> None:
     """Check this machine, and name the fix for each fault.
@@ -40,7 +42,7 @@ def doctor(
     as_service = is_installed_copy() and (config is None or config.absolute() == SETTINGS_FILE)
     if as_service:
         become_the_service()
-    flags = {"source.name": source, "serial.port": serial, "mqtt.url": mqtt, "web.listen": web}
+    flags = {"source.name": source, "serial.port": serial, "mqtt.url": mqtt, "web.listen": web, "steer.rig": steer}
     settings = settings_from_flags(SETTINGS_FILE if as_service else config, method, assignments, flags)
     patient = Patient(settings, as_service, all_methods)
 

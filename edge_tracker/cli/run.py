@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from edge_tracker.cli.options import box_option, log_option, settings_from_flags, settings_options, video_option
+from edge_tracker.config.steer import RIGS
 from edge_tracker.errors import SettingError
 from edge_tracker.track import Box
 
@@ -28,6 +29,7 @@ logger = logging.getLogger(__name__)
 @click.option("--mqtt", metavar="URL", help="The same over MQTT: mqtt://HOST:PORT/PREFIX.")
 @click.option("--web", metavar="[HOST:]PORT", help="Serve a page to choose and watch the target.")
 @click.option("--record", metavar="DIR", help="Keep the last seconds; save them on a loss, on command and at exit.")
+@click.option("--steer", metavar="RIG", help=f"Turn the camera toward the target: {RIGS}.")
 @click.option("--realtime", is_flag=True, help="Pace a file or scene like a camera.")
 def run(
     source: str | None,
@@ -44,6 +46,7 @@ def run(
     mqtt: str | None,
     web: str | None,
     record: str | None,
+    steer: str | None,
     realtime: bool,
 ) -> None:
     """Track targets in a camera, stream, video or scene.
@@ -64,6 +67,7 @@ def run(
         "mqtt.url": mqtt,
         "web.listen": web,
         "record.folder": record,
+        "steer.rig": steer,
     }
     settings = settings_from_flags(config, method, assignments, flags)
     if not settings.source.name:

@@ -19,6 +19,7 @@ from edge_tracker.config.secrets import hide_passwords
 from edge_tracker.config.section import Section
 from edge_tracker.config.serial import SerialSettings
 from edge_tracker.config.source import SourceSettings
+from edge_tracker.config.steer import SteerSettings
 from edge_tracker.config.targets import TargetSettings
 from edge_tracker.config.tracker import TrackerSettings, tracker_settings, tracker_types
 from edge_tracker.config.video import VideoSettings
@@ -41,6 +42,7 @@ class Settings(Section, frozen=True):
     mqtt: MqttSettings = field(default_factory=MqttSettings)
     web: WebSettings = field(default_factory=WebSettings)
     record: RecordSettings = field(default_factory=RecordSettings)
+    steer: SteerSettings = field(default_factory=SteerSettings)
     world: WorldSettings = field(default_factory=WorldSettings)
     zones: dict[str, Outline] = field(default_factory=dict)
 

@@ -2,6 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
 
 from edge_tracker.config.tracker import TrackerSettings
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16
@@ -9,8 +12,15 @@ from edge_tracker.core.jit import as_bytes, direct_call
 from edge_tracker.core.records import Array, Layout, Record, fixed, new_record, state_type
 from edge_tracker.core.target import Report
 from edge_tracker.engines.methods import core_module, reference_module
-from edge_tracker.engines.snapshots import float_layout, float_snapshot, load_snapshot, take_snapshot
-from edge_tracker.frame import Frame
+from edge_tracker.engines.snapshots import (
+    fields,
+    float_layout,
+    float_snapshot,
+    load_snapshot,
+    split_name,
+    take_snapshot,
+)
+from edge_tracker.frame import LARGEST_SIDE, Frame
 from edge_tracker.track import Box, State, Track
 
 STATES = State.TRACKING, State.COASTING, State.LOST
@@ -24,6 +34,19 @@ class Engine(ABC):
     def __init__(self, settings: TrackerSettings, layout: Layout) -> None:
         self.method, self.options, self.layout = settings.method, settings.options, layout
         self.state = new_record(state_type(layout))
+
+    def shift(self, right: int, down: int) -> None:
+        """Move every centre that the state holds by whole pixels. Each stays in the frame."""
+        size = [side or LARGEST_SIDE for side in self.state.target.frame_size.tolist()]
+        for centre, one in self._centres:
+            for axis, pixels in enumerate((right, down)):
+                centre[axis] = min(max(centre[axis] + pixels * one, 0), size[axis] * one)
+
+    @cached_property
+    def _centres(self) -> list[tuple[np.ndarray, int]]:
+        """A view of each field that is a place in the frame, with its value for one pixel."""
+        named = ((record[key], *split_name(key)) for _, _, record, key in fields(self.layout, self.state))
+        return [(values, 1 << (bits or 0)) for values, name, bits in named if name.endswith("centre")]
 
     @abstractmethod
     def start(self, frame: Frame, box: Box) -> Survey:

@@ -52,6 +52,8 @@ class Step(msgspec.Struct):
     """The frame does not follow the last one, so the targets were searched for."""
     edits: Mapping[str, Any] = {}
     """The snapshots of the stages whose settings were changed just before this frame."""
+    shift: tuple[int, int] = (0, 0)
+    """The pixels by which the trackers were told that the camera's turning had moved the scene."""
 
 
 class Service(Protocol):

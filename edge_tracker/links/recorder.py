@@ -81,7 +81,9 @@ class RecorderLink(Link):
             self._first_time_ns = frame.time_ns if self._source.first_time_ns is None else self._source.first_time_ns
         if self._unsaved_loss is None and any(event.event == "lost" for event in step.events):
             self._unsaved_loss = self._ring.segments[-1].number
-        recorded = RecordedStep(frame and frame.copy(), step.after_gap, step.changes, step.records, edits=step.edits)
+        recorded = RecordedStep(
+            frame and frame.copy(), step.after_gap, step.changes, step.records, edits=step.edits, shift=step.shift
+        )
         self._ring.add(recorded, step.trackers, self._being_saved.copy())
         if (self._requested or self._unsaved_loss is not None) and (self._saving is None or self._saving.done()):
             self._save_what_is_due(step)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 from edge_tracker.acquisition.choosing import choose
 from edge_tracker.acquisition.detections import OutsideDetector
@@ -23,6 +23,7 @@ from edge_tracker.commands import (
     SaveRecording,
     Select,
     Status,
+    SteeringCommand,
 )
 from edge_tracker.errors import CommandError, EdgeTrackerError, StorageError
 from edge_tracker.frame import Frame
@@ -35,7 +36,10 @@ from edge_tracker.storage.saved_targets import TargetLibrary
 
 MOST_COMMANDS_A_FRAME = 8
 LIVE_DISK_WAIT_S = 0.001
-WHY_UNANSWERED: dict[type, str] = {SaveRecording: "the recorder is off: start with --record DIR"}
+WHY_UNANSWERED: dict[type, str] = {
+    SaveRecording: "the recorder is off: start with --record DIR",
+    **dict.fromkeys(get_args(SteeringCommand), "steering is off: start with --steer RIG"),
+}
 """This is the error reply to a command when the run lacks the link or acquirer that answers it."""
 
 logger = logging.getLogger(__name__)

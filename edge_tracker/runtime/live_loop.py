@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -24,6 +24,9 @@ from edge_tracker.runtime.systemd import Notifier
 from edge_tracker.sources.source import Source
 from edge_tracker.storage.saved_targets import TargetLibrary
 
+if TYPE_CHECKING:
+    from edge_tracker.steering.link import SteeringLink
+
 POLL_S = 0.1
 NO_SIGNAL_AFTER_S = 1.25
 NO_SIGNAL_EVERY_S = 0.5
@@ -40,8 +43,12 @@ class LiveLoop(Loop):
         links: Sequence[Link],
         acquirers: Sequence[Acquirer],
         watched: bool = False,
+        steering: "SteeringLink | None" = None,
     ) -> None:
-        """`watched` means that the web page is on. A file then waits for a target, and plays at its own rate."""
+        """`watched` means that the web page is on. A file then waits for a target, and plays at its own rate.
+
+        `steering` is also among the links.
+        """
         self._history = History()
         detector = OutsideDetector(settings, self._history)
         super().__init__(source, settings, links, [*acquirers, detector, self._history])
@@ -51,6 +58,7 @@ class LiveLoop(Loop):
         library = TargetLibrary(state_folder())
         self.dispatcher = Dispatcher(self.targets, library, handlers, self._describe_run, source.live, detector)
         self.notifier = Notifier()
+        self._steering = steering
         self._watched = watched and not source.endless
         self._size: tuple[int, int] | None = None
         self._last_frame = (0, 0.0)
@@ -96,7 +104,7 @@ class LiveLoop(Loop):
             self._wait_for_viewer(frame)
             if self.stopping:
                 return
-        self._track(frame, after_gap)
+        self._track(frame, after_gap, self._steering.view_shift(frame) if self._steering else (0, 0))
         self._last_frame = frame.index, self._records[0].time
         self._heard_at, self._silence_reported_at = time.monotonic(), None
 
@@ -157,4 +165,5 @@ class LiveLoop(Loop):
             # A target that was chosen since the last frame has no record yet.
             "targets": [latest.get(target_id, {"id": target_id}) for target_id in self.targets.trackers],
             "statistics": msgspec.to_builtins(self.statistics()),
+            **({"steering": self._steering.describe()} if self._steering else {}),
         }

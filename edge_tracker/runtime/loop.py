@@ -74,18 +74,20 @@ class Loop(ABC):
     def _change_targets(self, frame: Frame | None) -> None:
         """Apply the changes that precede this frame."""
 
-    def _track(self, frame: Frame, after_gap: bool) -> None:
+    def _track(self, frame: Frame, after_gap: bool, shift: tuple[int, int] = (0, 0)) -> None:
         source = self.source
         captured_ns = frame.time_ns + source.clock_offset_ns if source.live else time.monotonic_ns()
         if after_gap:
             self.targets.resume()
         self.targets.see(frame)
+        if shift != (0, 0):
+            self.targets.shift(*shift)
         self._change_targets(frame)
         tracks = self.targets.update(frame)
         time_s = self._seconds(frame.time_ns)
         records = frame_records(frame, time_s, tracks, captured_ns if source.live else None)
         self.meter.count(records)
-        self._finish_step(frame, tracks, records, captured_ns, after_gap)
+        self._finish_step(frame, tracks, records, captured_ns, after_gap, shift)
 
     def _report_no_signal(self, last_index: int, time_s: float) -> None:
         self._change_targets(None)
@@ -93,14 +95,22 @@ class Loop(ABC):
         self._finish_step(None, {}, records, time.monotonic_ns(), False)
 
     def _finish_step(
-        self, frame: Frame | None, tracks: dict[int, Track], records: list[Record], captured_ns: int, after_gap: bool
+        self,
+        frame: Frame | None,
+        tracks: dict[int, Track],
+        records: list[Record],
+        captured_ns: int,
+        after_gap: bool,
+        shift: tuple[int, int] = (0, 0),
     ) -> None:
         edits = self.stages.take_edits()
         events = self.stages.apply(frame, tracks, records)
         if events and (markers := self.targets.markers):
             events = [replace(event, marker=markers.get(event.id or 0)) for event in events]
         changes = self.targets.take_changes()
-        self._publish(Step(frame, records, events, self.targets.trackers, captured_ns, changes, after_gap, edits))
+        self._publish(
+            Step(frame, records, events, self.targets.trackers, captured_ns, changes, after_gap, edits, shift)
+        )
         for acquirer in self.acquirers:
             acquirer.observe(frame, tracks, self.targets)
 

@@ -94,7 +94,7 @@ class ReplayLoop(Loop):
         self._restore_stages(step.edits)
         try:
             if step.frame:
-                self._track(step.frame, step.after_gap)
+                self._track(step.frame, step.after_gap, step.shift)
             else:
                 self._report_no_signal(step.records[0].frame, step.records[0].time)
         except FrameError as error:

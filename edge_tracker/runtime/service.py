@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from edge_tracker.acquisition.members import make_acquirers
 from edge_tracker.config import Settings
@@ -17,6 +18,9 @@ from edge_tracker.sources.opening import open_source
 from edge_tracker.sources.source import Source
 from edge_tracker.tracker import warm_up
 
+if TYPE_CHECKING:
+    from edge_tracker.steering.link import SteeringLink
+
 logger = logging.getLogger(__name__)
 
 
@@ -28,9 +32,15 @@ def run_service(
     With `fresh_targets`, the boxes of the settings are used even where targets are remembered. With `piped`, records
     go to standard output unless the settings name an output.
     """
-    source = open_source(settings.source)
+    links, steering = [*make_links(settings, piped), *extra_links], None
+    if settings.steer.rig is None:
+        source = open_source(settings.source)
+    else:
+        from edge_tracker.steering.wiring import open_steered
+
+        source, steering = open_steered(settings, links)
     try:
-        loop = prepare_loop(source, settings, [*make_links(settings, piped), *extra_links], fresh_targets)
+        loop = prepare_loop(source, settings, links, fresh_targets, steering)
     except BaseException:
         source.close()
         raise
@@ -40,9 +50,22 @@ def run_service(
     return summary
 
 
-def prepare_loop(source: Source, settings: Settings, links: Sequence[Link], fresh_targets: bool = False) -> LiveLoop:
+def prepare_loop(
+    source: Source,
+    settings: Settings,
+    links: Sequence[Link],
+    fresh_targets: bool = False,
+    steering: "SteeringLink | None" = None,
+) -> LiveLoop:
     acquirers = make_acquirers(source, settings, fresh_targets)
-    loop = LiveLoop(source, settings, links, acquirers, watched=settings.web.listen is not None)
+    loop = LiveLoop(
+        source,
+        settings,
+        [steering, *links] if steering else links,
+        acquirers,
+        settings.web.listen is not None,
+        steering,
+    )
     advice = "there is no target: give --box X,Y,W,H or --acquire motion, or choose one on the page of --web PORT"
     loop.notifier.starting()
     with die_on_interrupt():

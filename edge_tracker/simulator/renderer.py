@@ -52,10 +52,10 @@ class Actor:
 
 
 class Renderer:
-    def __init__(self, scene: SceneDescription) -> None:
+    def __init__(self, scene: SceneDescription, camera: CameraMotion | None = None) -> None:
         self._scene = scene
         self._shutter_q16 = q16(scene.camera.shutter)
-        self._camera = CameraMotion(scene.camera, random_word(scene.seed, SHAKE))
+        self._camera = camera or CameraMotion(scene.camera, random_word(scene.seed, SHAKE))
         self._light = [Curve(name, 1, scene.light) for name in ("brightness", "red", "blue")]
         view = Region(0, 0, scene.width, scene.height)
         self._actors = []
@@ -64,8 +64,10 @@ class Renderer:
             self._actors.append(Actor(thing, skin_seed, self._camera, self._shutter_q16, view))
         self._back_to_front = sorted(self._actors, key=lambda actor: actor.thing.layer)
 
-    def render(self, index: int) -> Pixels:
+    def render(self, index: int, noise_index: int | None = None) -> Pixels:
+        """`noise_index` gives fresh noise to a frame that is shown more than once."""
         scene, cut = self._scene, self._cut(index)
+        noise_index = index if noise_index is None else noise_index
         if cut and cut.show == "black":
             buffer = np.full((scene.height * 3 // 2, scene.width), NEUTRAL_CHROMA, np.uint8)
             buffer[: scene.height] = BLACK_LUMA
@@ -79,11 +81,11 @@ class Renderer:
                     sprite.draw_onto(buffer)
         relight(buffer, *(curve.at(index * ONE) for curve in self._light))
         noise_q16 = q16(scene.camera.noise)
-        add_noise(buffer[: scene.height], noise_q16, random_word(scene.seed, LUMA_NOISE, index))
+        add_noise(buffer[: scene.height], noise_q16, random_word(scene.seed, LUMA_NOISE, noise_index))
         if scene.camera.monochrome:
             buffer[scene.height :] = NEUTRAL_CHROMA
         else:
-            add_noise(buffer[scene.height :], noise_q16 // 2, random_word(scene.seed, CHROMA_NOISE, index))
+            add_noise(buffer[scene.height :], noise_q16 // 2, random_word(scene.seed, CHROMA_NOISE, noise_index))
         return buffer
 
     def box(self, index: int, thing: int) -> Box:

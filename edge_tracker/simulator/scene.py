@@ -32,7 +32,10 @@ class Scene(SceneDescription, frozen=True, dict=True):
         return (self.frame(index) for index in range(self.frame_count) if not self.is_dropped(index))
 
     def frame(self, index: int) -> Frame:
-        buffer = self.i420(index)
+        return self.wrap(self.i420(index), index)
+
+    def wrap(self, buffer: Pixels, index: int) -> Frame:
+        """A rendered buffer as the frame of that number."""
         if self.camera.monochrome:
             return Frame.from_image(buffer[: self.height], index, self.time_ns(index))
         return Frame.from_i420(buffer, self.width, self.height, index, self.time_ns(index))

@@ -23,7 +23,11 @@ def open_source(settings: SourceSettings) -> Source:
     """A file's faults are raised here. A camera or stream opens in the background, and keeps trying."""
     if not settings.name:
         raise SettingError(f"name a source: {KINDS}")
-    source = _open_by_name(settings.name, settings)
+    return prepared(_open_by_name(settings.name, settings), settings)
+
+
+def prepared(source: Source, settings: SourceSettings) -> Source:
+    """Give the source cut, flipped and paced as the settings ask."""
     is_recorded = isinstance(source, RecordingSource)
     start, end = settings.span
     if start or end:

@@ -33,12 +33,14 @@ class SceneSource(Source):
         if index >= self.scene.frame_count and not self._loops:
             raise EndOfSource
         self._next_index = index + 1
-        round_trip = max(2 * (self.scene.frame_count - 1), 1)
-        shown = min(index % round_trip, -index % round_trip) if self._loops else index
-        return Frame(self.scene.frame(shown).planes, index, self.scene.time_ns(index))
+        return Frame(self.scene.frame(self._shown(index)).planes, index, self.scene.time_ns(index))
 
     def close(self) -> None:
         """A scene holds nothing open."""
+
+    def _shown(self, index: int) -> int:
+        round_trip = max(2 * (self.scene.frame_count - 1), 1)
+        return min(index % round_trip, -index % round_trip) if self._loops else index
 
 
 class SceneBoxes(Sequence[Box | None]):

@@ -33,6 +33,7 @@ _VERSION = struct.Struct("<I")
 _BLOCK = struct.Struct("<IQI")
 
 Side = Annotated[int, Meta(ge=SMALLEST_SIDE, le=LARGEST_SIDE)]
+Shift = Annotated[int, Meta(ge=-LARGEST_SIDE, le=LARGEST_SIDE)]
 Count = Annotated[int, Meta(ge=0, le=1 << 62)]
 Nanoseconds = Annotated[int, Meta(ge=-(1 << 62), le=1 << 62)]
 Angle = Annotated[float, Meta(gt=0, lt=180)]
@@ -77,6 +78,8 @@ class RecordedStep(NamedTuple):
     """The checksum of the targets' state after the step. Only some steps have one."""
     edits: Mapping[str, Any] = {}
     """The snapshots of the stages whose settings were changed just before the step."""
+    shift: tuple[int, int] = (0, 0)
+    """How far the camera's turning had moved the scene, in pixels."""
 
 
 class _Picture(msgspec.Struct, frozen=True):
@@ -144,6 +147,7 @@ class _StoredStep(msgspec.Struct, Generic[StoredChange], frozen=True):
     records: Annotated[list[list[Any]], Meta(min_length=1, max_length=MOST_TARGETS)]
     state_checksum: int | None
     edits: Mapping[str, Any] = {}
+    shift: tuple[Shift, Shift] = (0, 0)
 
 
 def write_recording(file: BinaryIO, heading: Heading, steps: Iterable[RecordedStep]) -> None:
@@ -153,7 +157,9 @@ def write_recording(file: BinaryIO, heading: Heading, steps: Iterable[RecordedSt
         changes = [_StoredChange.of(change) for change in step.changes]
         frames = [frame for frame in (step.frame, *(change.seen_in for change in step.changes)) if frame]
         rows = [[getattr(record, name) for name in heading.fields] for record in step.records]
-        stored = _StoredStep(_Picture.of(step.frame), step.after_gap, changes, rows, step.state_checksum, step.edits)
+        stored = _StoredStep(
+            _Picture.of(step.frame), step.after_gap, changes, rows, step.state_checksum, step.edits, step.shift
+        )
         _write_block(file, stored, frames)
 
 
@@ -210,7 +216,9 @@ class RecordingFile:
                         changes[place] = replace(changes[place], seen_in=frames.pop(0))
             except (StorageError, TypeError) as error:  # The TypeError is from a change that takes no frame.
                 raise self._damaged(f"a change of the targets is not valid: {error}") from None
-            yield RecordedStep(frame, stored.after_gap, changes, records, stored.state_checksum, stored.edits)
+            yield RecordedStep(
+                frame, stored.after_gap, changes, records, stored.state_checksum, stored.edits, stored.shift
+            )
 
     def close(self) -> None:
         self._file.close()

@@ -53,7 +53,7 @@ def plan_cases(
 ) -> tuple[TrackerSettings, list[Case]]:
     """Opens every source once, so that a bad one is refused before any work. Recordings bring their own settings."""
     # The demo is the other scenes' events over again, and as long as four of them.
-    given = sources or [PREFIX + name for name in scene_names() if name != "demo"]
+    given = sources or [PREFIX + name for name in scene_names() if name not in ("demo", "pan-tilt")]
     names = [name for source in given for name in _members(source)]
     recordings = [name for name in names if is_recording(Path(name))]
     if asked is None and recordings:

@@ -49,7 +49,7 @@ def test_all_is_well_with_a_stream_a_port_a_broker_and_a_page(tmp_path, state_fo
             "doctor", "--source", stream.url, "--serial", peer.path, "--mqtt", broker.url(), "--web", 81
         )
     assert result.returncode == 0, result.stdout
-    assert outcomes(result.stdout) == dict.fromkeys(CHECKS, "ok") | {"service": "skip"}
+    assert outcomes(result.stdout) == dict.fromkeys(CHECKS, "ok") | {"service": "skip", "rig": "skip"}
     assert "gives 320x240" in result.stdout
     assert re.search(r"speed +\d+\.\d\d ms a frame", result.stdout)
     assert f"http://127.0.0.1:81/#token={(state_folder / 'web-token').read_text()}" in result.stdout

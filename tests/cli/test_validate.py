@@ -39,7 +39,10 @@ def broken(report):
 def test_each_method_keeps_the_tolerances_on_the_shipped_scenes(tmp_path, method):
     report = validate(tmp_path, "--method", method)
     assert broken(report) == []
-    assert {source["name"] for source in report["sources"]} >= {f"sim:{name}" for name in scene_names()} - {"sim:demo"}
+    assert {source["name"] for source in report["sources"]} >= {f"sim:{name}" for name in scene_names()} - {
+        "sim:demo",
+        "sim:pan-tilt",
+    }
     errors = report["quantisation"]["following"]
     assert 0 < errors["position_percent"]["median"] <= 0.1
     assert errors["position_percent"]["p99"] <= 1

@@ -30,6 +30,7 @@ CHECKSUMS = {
     "monochrome": "ce6c9a8eeeaf9071",
     "noise": "a5b1dcfc3058faa4",
     "occlusion": "99ee78fcd2868c0b",
+    "pan-tilt": "ba156d7ce4ff5b3e",
     "return": "e23fe24aab2df995",
     "rotation": "a62c44408480252d",
     "shake": "7fc750e6078c574c",

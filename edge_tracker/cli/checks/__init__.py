@@ -7,6 +7,7 @@ from edge_tracker.cli.checks.finding import Finding, Outcome, Patient
 from edge_tracker.cli.checks.machine import check_service, check_system
 from edge_tracker.cli.checks.opencv import check_opencv
 from edge_tracker.cli.checks.outputs import check_broker, check_port, check_web
+from edge_tracker.cli.checks.rig import check_rig
 from edge_tracker.cli.checks.tracker import check_cache, check_golden, check_speed
 from edge_tracker.config.secrets import hide_passwords
 from edge_tracker.errors import EdgeTrackerError
@@ -18,6 +19,7 @@ CHECKS: dict[str, Callable[[Patient], Finding]] = {
     "camera": check_camera,
     "port": check_port,
     "broker": check_broker,
+    "rig": check_rig,
     "cache": check_cache,
     "golden": check_golden,
     "speed": check_speed,

@@ -72,7 +72,7 @@ def _command(word: str, *arguments: str) -> Command:
         elif name in _NUMBERS_IN:
             fields[name] = [_number(value, name) for value in values]
         else:
-            fields[name] = _number(values[0], name) if name in ("id", "frame") else values[0]
+            fields[name] = _number(values[0], name) if name in ("id", "frame", "right", "down") else values[0]
     if any(remaining):
         raise CommandError(f"too many arguments for {word}")
     try:

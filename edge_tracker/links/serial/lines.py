@@ -13,7 +13,7 @@ LONGEST_LINE = 63
 """The length in bytes includes the line ending. An AVR's 64-byte ring buffer holds 63."""
 LARGEST_AGE_MS = 9999
 FRAME_MASK = 0xFFFF_FFFF
-KINDS = (b"T", b"H", b"E", b"R", b"M")
+KINDS = (b"T", b"A", b"H", b"E", b"R", b"M")
 STATE_CODES = {State.IDLE: 0, State.TRACKING: 1, State.COASTING: 2, State.LOST: 3, State.NO_SIGNAL: 4}
 
 _TEXT_A_LINE = LONGEST_LINE - len("$M,*FFFF\r\n")
@@ -39,6 +39,10 @@ def track_line(record: Record, age_ms: int) -> bytes:
         return frame_line(b"T,%d,%d,%d,%d,,,,,%d" % (*head, percent))
     box = _pixels(x), _pixels(y), _pixels(w), _pixels(h)
     return frame_line(b"T,%d,%d,%d,%d,%d,%d,%d,%d,%d" % (*head, *box, percent))
+
+
+def aim_line(pan_us: int, tilt_us: int) -> bytes:
+    return frame_line(b"A,%d,%d" % (pan_us, tilt_us))
 
 
 def heartbeat_line(best: Record, age_ms: int, targets: int, width: int, height: int) -> bytes:

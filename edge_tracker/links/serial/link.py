@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import termios
+import time
 from collections import deque
 
 import serial
@@ -19,6 +20,8 @@ from edge_tracker.links.serial.port import explain_fault, open_port
 from edge_tracker.track import Record, State
 
 HEARTBEAT_S = 0.4
+AIM_LIFE_S = 0.1
+"""An aiming line that has waited longer is dropped, so that the rig does not move after it should have stopped."""
 QUEUE_CHECK_S = 0.05
 BITS_A_BYTE = 10.2
 """A byte takes a start bit, eight data bits and a stop bit. The extra 2% allows for a slow UART clock."""
@@ -38,7 +41,8 @@ class SerialLink(DuplexLink):
         self._unwritten = b""
         self._wire_free_at = self._queue_check_due = 0.0
         self._reply_lines: deque[bytes] = deque()
-        self._record_is_next = False
+        self._record_is_next = self._aimed_last = False
+        self._aim: tuple[bytes, float] | None = None
         self._frame_size = 0, 0
         self._heartbeat: tuple[Record, int] | None = None
         self._heartbeat_due = 0.0
@@ -51,6 +55,13 @@ class SerialLink(DuplexLink):
             except (OSError, ValueError) as fault:
                 raise LinkError(f"{self.name}: {self._explain(fault)}") from None
         super().start(service)
+
+    def aim(self, pan_us: int, tilt_us: int) -> None:
+        """Send the servos' pulse widths ahead of the other lines. Any thread may call it."""
+        with self._lock:
+            now = time.monotonic()
+            self._aim = lines.aim_line(pan_us, tilt_us), now + AIM_LIFE_S
+            self._send_or_delegate(now)
 
     def _connect(self) -> int:
         self._port = self._port or open_port(self._settings)
@@ -85,7 +96,9 @@ class SerialLink(DuplexLink):
 
     def _send(self, now: float) -> float | None:
         outbox = self._outbox
-        while outbox.records or self._unwritten or self._others_wait():
+        if self._aim and now > self._aim[1]:
+            self._aim = None
+        while self._aim or outbox.records or self._unwritten or self._others_wait():
             if not self._unwritten:
                 if self._wire_free_at - now > LEAD_S:
                     return self._wire_free_at - now - LEAD_S / 2
@@ -115,6 +128,10 @@ class SerialLink(DuplexLink):
     def _next_line(self, leaves_at: float) -> bytes:
         """Records take turns with the other lines, so that neither a long reply nor a fast camera fills the wire."""
         outbox = self._outbox
+        self._aimed_last = bool(self._aim) and not (self._aimed_last and (outbox.records or self._others_wait()))
+        if self._aim and self._aimed_last:
+            (line, _), self._aim = self._aim, None
+            return line
         age_ms = round(leaves_at * 1e3 - outbox.captured_ns / 1e6)
         if outbox.records and (self._record_is_next or not self._others_wait()):
             self._record_is_next = False

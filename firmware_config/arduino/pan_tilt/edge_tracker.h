@@ -16,7 +16,7 @@
 #define EDGE_VERSION 1
 
 typedef enum { EDGE_IDLE, EDGE_TRACKING, EDGE_COASTING, EDGE_LOST, EDGE_NO_SIGNAL } EdgeState;
-typedef enum { EDGE_NOTHING, EDGE_TRACK, EDGE_HEARTBEAT, EDGE_EVENT, EDGE_REPLY, EDGE_MESSAGE } EdgeLine;
+typedef enum { EDGE_NOTHING, EDGE_TRACK, EDGE_HEARTBEAT, EDGE_EVENT, EDGE_REPLY, EDGE_MESSAGE, EDGE_AIM } EdgeLine;
 
 typedef struct {
     uint32_t frame;
@@ -43,12 +43,17 @@ typedef struct {
     uint16_t id, message_lines;
 } EdgeReply;
 
+typedef struct {
+    uint16_t pan_us, tilt_us; /* the servos' pulse widths */
+} EdgeAim;
+
 /* Each part keeps the last good line of its kind. */
 typedef struct {
     EdgeTrack track;
     EdgeHeartbeat heartbeat;
     EdgeEvent event;
     EdgeReply reply;
+    EdgeAim aim;
     const char *text; /* the event's name, the reply's command or the message; valid until the next byte */
     uint32_t rejected; /* lines that began but were damaged */
 
@@ -87,7 +92,7 @@ static inline const char *edge_read_numbers_(const char *text, uint32_t *numbers
 
 static inline EdgeLine edge_read_body_(EdgeReceiver *receiver) {
     const char kind = receiver->line[0];
-    const uint8_t count = kind == 'T' ? 9 : kind == 'H' ? 7 : kind == 'R' ? 3 : kind == 'E' ? 2 : 0;
+    const uint8_t count = kind == 'T' ? 9 : kind == 'H' ? 7 : kind == 'R' ? 3 : kind == 'E' || kind == 'A' ? 2 : 0;
     uint32_t n[9] = {0};
     const char *rest = edge_read_numbers_(receiver->line + 1, n, count);
     if (!rest || (*rest && *rest != ',')) return EDGE_NOTHING;
@@ -112,6 +117,11 @@ static inline EdgeLine edge_read_body_(EdgeReceiver *receiver) {
         EdgeReply reply = {n[0] == 1, (uint16_t)n[1], (uint16_t)n[2]};
         receiver->reply = reply;
         return EDGE_REPLY;
+    }
+    if (kind == 'A') {
+        EdgeAim aim = {(uint16_t)n[0], (uint16_t)n[1]};
+        receiver->aim = aim;
+        return EDGE_AIM;
     }
     return kind == 'M' ? EDGE_MESSAGE : EDGE_NOTHING;
 }

@@ -1,68 +1,39 @@
-// Turns a camera on two servos toward edge-tracker's target. For an ATmega328P board: the Uno R3 or classic Nano.
+// Turns a camera on two servos as edge-tracker tells it to: run that with `--serial PORT --steer serial`.
+// There is nothing to tune here. For an ATmega328P board: the Uno R3 or classic Nano.
 // It programs that chip's Timer1, so it does not suit the Uno R4, Nano Every, Nano 33 or Nano ESP32.
 //
 // Pin 9: pan servo. Pin 10: tilt servo. Pin 2: a button to ground, which learns what is in the centre.
-// The LED is lit while a target is followed. A servo moves only in answer to a fresh `tracking` record, so the rig
-// holds still when the target is in doubt or lost, when records are late or damaged, and when the cable is pulled.
+// The LED is lit while a target is seen. The servos get no pulses until the first aiming line, and they move only in
+// answer to a whole and correct one, so the rig holds still when edge-tracker stops and when the cable is pulled.
 
 #include "edge_tracker.h"
 
 const uint32_t BAUD = 115200;
 const uint16_t STALE_MS = 200;
-const uint16_t CHANGE_TARGET_MS = 1000;  // how long the target must be unseen before another is followed
-const int32_t SPEED_US_A_SECOND = 1400;  // with the target at the picture's side; lower it if the rig swings
-const int32_t DEAD_BAND = 15;            // in thousandths of half the picture's width
-const uint16_t LONGEST_STEP_MS = 100;
+const uint16_t LEAST_US = 500, MOST_US = 2500;
 const uint16_t DEBOUNCE_MS = 50;
 const uint8_t PAN_PIN = 9, TILT_PIN = 10, BUTTON_PIN = 2;
 
-struct Axis {
-    int8_t direction;  // change its sign if the servo turns away from the target
-    int32_t least_us, most_us;
-    int32_t pulse_ns;
-};
-
-Axis pan = {-1, 1000, 2000, 1500000};
-Axis tilt = {1, 1000, 2000, 1500000};
-
 EdgeReceiver receiver;
-EdgeTrack followed;
-
-void write_servos() {
-    const int32_t tick_ns = 8000 / (F_CPU / 1000000);
-    OCR1A = pan.pulse_ns / tick_ns;
-    OCR1B = tilt.pulse_ns / tick_ns;
-}
+EdgeTrack seen;
 
 // Timer 1 makes both pulses in hardware, so serial interrupts add no jitter: 50 Hz, in steps of half a microsecond.
-void start_servos() {
-    TCCR1A = _BV(COM1A1) | _BV(COM1B1) | _BV(WGM11);
+void start_timer() {
+    TCCR1A = _BV(WGM11);
     TCCR1B = _BV(WGM13) | _BV(WGM12) | _BV(CS11);
     ICR1 = F_CPU / 8 / 50 - 1;
-    write_servos();
     pinMode(PAN_PIN, OUTPUT);
     pinMode(TILT_PIN, OUTPUT);
 }
 
-// All in 32 bits: an int has only 16 here.
-void steer(Axis &axis, int32_t start, int32_t size, int32_t picture_size, int32_t elapsed_ms) {
-    int32_t error = (2 * start + size - picture_size) * 1000 / receiver.heartbeat.width;
-    error = constrain(error, -1000, 1000);
-    if (abs(error) <= DEAD_BAND) return;
-    axis.pulse_ns += axis.direction * error * elapsed_ms * SPEED_US_A_SECOND / 1000;
-    axis.pulse_ns = constrain(axis.pulse_ns, axis.least_us * 1000, axis.most_us * 1000);
-}
+bool is_pulse(uint16_t us) { return LEAST_US <= us && us <= MOST_US; }
 
-void follow(const EdgeTrack &track, uint32_t now_ms) {
-    if (!receiver.heartbeat.width || !edge_is_fresh(&track, now_ms, STALE_MS)) return;
-    if (track.id != followed.id && edge_is_fresh(&followed, now_ms, CHANGE_TARGET_MS)) return;
-    // A step grows with the time between frames, so the rig's speed does not depend on the frame rate.
-    int32_t elapsed_ms = (int32_t)(track.captured_ms - followed.captured_ms);
-    elapsed_ms = constrain(elapsed_ms, 0, (int32_t)LONGEST_STEP_MS);
-    followed = track;
-    steer(pan, track.x, track.w, receiver.heartbeat.width, elapsed_ms);
-    steer(tilt, track.y, track.h, receiver.heartbeat.height, elapsed_ms);
-    write_servos();
+void obey(const EdgeAim &aim) {
+    if (!is_pulse(aim.pan_us) || !is_pulse(aim.tilt_us)) return;
+    const uint16_t ticks_a_us = F_CPU / 8000000;
+    OCR1A = aim.pan_us * ticks_a_us;
+    OCR1B = aim.tilt_us * ticks_a_us;
+    TCCR1A |= _BV(COM1A1) | _BV(COM1B1);
 }
 
 void watch_button(uint32_t now_ms) {
@@ -79,14 +50,16 @@ void setup() {
     Serial.begin(BAUD);
     pinMode(BUTTON_PIN, INPUT_PULLUP);
     pinMode(LED_BUILTIN, OUTPUT);
-    start_servos();
+    start_timer();
 }
 
-// Never call delay() here: bytes that wait in the buffer would look fresher than they are.
+// Never call delay() here: lines that wait in the buffer would be obeyed late.
 void loop() {
     while (Serial.available()) {
-        if (edge_receive(&receiver, Serial.read(), millis()) == EDGE_TRACK) follow(receiver.track, millis());
+        const EdgeLine line = edge_receive(&receiver, Serial.read(), millis());
+        if (line == EDGE_TRACK && receiver.track.state == EDGE_TRACKING) seen = receiver.track;
+        if (line == EDGE_AIM && millis() - receiver.began_ms <= STALE_MS) obey(receiver.aim);
     }
-    digitalWrite(LED_BUILTIN, edge_is_fresh(&followed, millis(), STALE_MS));
+    digitalWrite(LED_BUILTIN, edge_is_fresh(&seen, millis(), STALE_MS));
     watch_button(millis());
 }

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CYCLES_A_MS = 16000, CYCLES_A_BYTE = 1600, PORTB = 0x25, OCR1A = 0x88, OCR1B = 0x8A };
+enum { CYCLES_A_MS = 16000, CYCLES_A_BYTE = 1600, PORTB = 0x25, TCCR1A = 0x80, OCR1A = 0x88, OCR1B = 0x8A };
 
 static avr_t *avr;
 static unsigned char sent[1 << 16];
@@ -27,7 +27,11 @@ static void run(avr_cycle_count_t cycles) {
     }
 }
 
-static double pulse_us(int address) { return (avr->data[address] | avr->data[address + 1] << 8) / 2.0; }
+/* It is 0 while the timer is not connected to the pin. */
+static double pulse_us(int address) {
+    if (!(avr->data[TCCR1A] & (address == OCR1A ? 0x80 : 0x20))) return 0;
+    return (avr->data[address] | avr->data[address + 1] << 8) / 2.0;
+}
 
 int main(int count, char **arguments) {
     static elf_firmware_t firmware;

@@ -10,6 +10,7 @@ from tests.support import ROOT, missing, require_tool
 
 HERE = Path(__file__).parent
 SKETCH_FOLDER = ROOT / "firmware_config/arduino/pan_tilt"
+RELEASED_SKETCH = ROOT / "tests/stored/0.1.0/pan_tilt/pan_tilt.ino"
 ARDUINO = Path("/usr/share/arduino/hardware/arduino/avr")
 CORE_FILES = "main.cpp HardwareSerial.cpp HardwareSerial0.cpp Print.cpp abi.cpp wiring.c wiring_digital.c hooks.c"
 UNO = [
@@ -61,9 +62,10 @@ def avr_build(tmp_path_factory):
         language = CPP if name.endswith(".cpp") else []
         build("avr-gcc", *UNO, *language, "-c", ARDUINO / "cores/arduino" / name, folder=folder)
     core = list(folder.glob("*.o"))
-    for source in (SKETCH_FOLDER / "pan_tilt.ino", HERE / "repeater.c"):
+    sources = {"pan_tilt": SKETCH_FOLDER / "pan_tilt.ino", "released": RELEASED_SKETCH, "repeater": HERE / "repeater.c"}
+    for name, source in sources.items():
         sketch = ["-include", "Arduino.h", "-x", "c++", source, "-x", "none"]
-        build("avr-gcc", *UNO, *CPP, *STRICT, *sketch, *core, "-Wl,--gc-sections", "-o", source.stem, folder=folder)
+        build("avr-gcc", *UNO, *CPP, *STRICT, *sketch, *core, "-Wl,--gc-sections", "-o", name, folder=folder)
     build("gcc", "-O1", "-I/usr/include/simavr", HERE / "board.c", "-lsimavr", "-o", "board", folder=folder)
     return folder
 

@@ -31,6 +31,9 @@ static const char *describe(uint8_t byte) {
         case EDGE_MESSAGE:
             snprintf(out, sizeof out, "M,%s\n", receiver.text);
             break;
+        case EDGE_AIM:
+            snprintf(out, sizeof out, "A,%u,%u\n", receiver.aim.pan_us, receiver.aim.tilt_us);
+            break;
         case EDGE_NOTHING:
             break;
     }

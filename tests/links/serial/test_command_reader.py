@@ -5,17 +5,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_tracker.commands import (
+    Calibrate,
     Command,
     Delete,
     Detections,
     Forget,
     Learn,
     Load,
+    Pause,
     Reply,
+    Resume,
     Save,
     SaveRecording,
     Select,
     Status,
+    Turn,
 )
 from edge_tracker.errors import CommandError
 from edge_tracker.links.serial.command_reader import CommandReader
@@ -40,6 +44,11 @@ COMMANDS = {
     "delete,ball": Delete("ball"),
     "load,null,1": Load("null", add=True),
     "status": Status(),
+    "pause": Pause(),
+    "resume": Resume(),
+    "calibrate": Calibrate(),
+    "turn,+.1,-0.25": Turn(0.1, -0.25),
+    "turn,,1": Turn(down=1),
     "record": SaveRecording(),
 }
 

@@ -3,6 +3,7 @@
 import { byId, setText } from "./dom.js";
 import { showFlag, showMessage, showSaved, showStatistics, showTargets } from "./panels.js";
 import { Stage } from "./stage.js";
+import { showSteering } from "./steering.js";
 import { nextView, send } from "./unit.js";
 
 const RETRY_MS = 700;
@@ -62,6 +63,7 @@ async function refresh() {
     if (view.picture) await stage.show(view.picture);
     setText(byId("source"), view.source);
     showStatistics(view.statistics);
+    showSteering(view.statistics);
     // The list agrees with the picture; only with no signal does it go on by itself.
     targets = view.phase === "no_signal" ? view.targets : (stage.picture?.targets ?? []);
     enter(view.phase, PHASES[view.phase].notice && view.problem);

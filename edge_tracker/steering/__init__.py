@@ -1,0 +1,1 @@
+"""Turns the camera to keep the target in the middle. See docs/steering.md."""
