@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -110,6 +110,36 @@ SteeringCommand = Pause | Resume | Calibrate | Turn
 Command = Select | Learn | Detections | Forget | Save | Delete | Load | Status | SaveRecording | SteeringCommand
 
 
+class Play(_Command, frozen=True):
+    """Pause a file, let one frame pass, or play it."""
+
+    action: Literal["pause", "step", "play"]
+
+
+class Checkpoint(_Command, frozen=True):
+    """Keep the targets as they are now, under a key that the page has made up."""
+
+    key: Annotated[str, msgspec.Meta(max_length=64)]
+
+
+class Undo(_Command, frozen=True):
+    """Drop the target `id`, and bring back those of the checkpoint that are then missing."""
+
+    key: str
+    id: TargetId | None = None
+
+
+class SetPlaces(_Command, frozen=True):
+    """Use other zones and another scale from the next frame on."""
+
+    places: Any
+    """A checked `storage.places.Places`, which this module may not import."""
+
+
+PageCommand = Play | Checkpoint | Undo | SetPlaces
+"""Only the web page sends these, so they may change between versions."""
+
+
 class Reply(msgspec.Struct, omit_defaults=True, frozen=True):
     """The answer to one command. `command` is None where the text could not be read as one."""
 
@@ -138,7 +168,7 @@ class Event(msgspec.Struct, omit_defaults=True, frozen=True):
 class Request:
     """A command that waits for its one reply."""
 
-    command: Command
+    command: Command | PageCommand
     reply_to: Callable[[Reply], None]
     seen_in: Frame | None = None
 

@@ -4,12 +4,15 @@ import threading
 import time
 
 from edge_tracker.commands import Reply
+from edge_tracker.config import Settings
 from edge_tracker.config.web import WebSettings
 from edge_tracker.frame import Frame
 from edge_tracker.links.link import Health, Statistics, Step
 from edge_tracker.links.web import WebLink
 from edge_tracker.simulator import load_scene
 from edge_tracker.sources.scene import SceneSource
+from edge_tracker.stages.chain import make_stages
+from edge_tracker.storage.places import PlacesFile
 from edge_tracker.track import Record, State
 from tests.support import free_port, wait_until
 
@@ -24,7 +27,8 @@ class Loop:
     def __init__(self, port=None):
         self.settings = WebSettings(port or free_port(), picture_rate=60)
         self.source = SceneSource("translation")
-        self.link = WebLink(self.settings)
+        self.stages = make_stages(self.source, Settings())
+        self.link = WebLink(self.settings, PlacesFile(Settings()))
         self.submitted = []
         self.frames = 0
         self.signal = True

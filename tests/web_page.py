@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import BUILD
@@ -12,6 +13,8 @@ DEVICES = {
 }
 FRAME_SIZE = 640, 480
 METHOD = "--method", "histogram", "--set", "tracker.feature=colour"
+
+on_each_device = pytest.mark.parametrize("page", DEVICES, indirect=True)
 
 
 class WebPage:
@@ -36,6 +39,33 @@ class WebPage:
     def click(self, button, within="body"):
         self[within].get_by_role("button", name=button, exact=True).click()
 
+    def arm(self):
+        """A finger chooses only after the button has been pressed."""
+        if self.device == "phone" and self["#choose"].text_content() == "Choose":
+            self.click("Choose")
+
+    def tap(self, x, y, times=1):
+        self["#stage"].scroll_into_view_if_needed()
+        if self.device == "desktop":
+            self.tab.mouse.click(*self._on_screen(x, y), click_count=times, delay=40)
+        for _ in range(times * (self.device == "phone")):
+            self.tab.touchscreen.tap(*self._on_screen(x, y))
+
+    def drag(self, start, end):
+        self.arm()
+        self.press(*start)
+        self.move(*end)
+        self.release()
+
+    def swipe_up(self, x, y):
+        start_x, start_y = self._on_screen(x, y)
+        for step in range(12):
+            touch = {"x": start_x + 3 * step, "y": start_y - 18 * step}
+            self._devtools.send(
+                "Input.dispatchTouchEvent", {"type": "touchMove" if step else "touchStart", "touchPoints": [touch]}
+            )
+        self.release()
+
     def press(self, x, y):
         """At a place in the frame. Gives the number of the frame that freezes."""
         self._point("touchStart", x, y)
@@ -57,11 +87,17 @@ class WebPage:
         return int(re.search(r"\d+", self["#frame"].text_content())[0])
 
     def screenshot(self, name):
-        self.tab.screenshot(path=BUILD / "screenshots" / f"{name}-{self.device}.png", full_page=True)
+        self.tab.screenshot(path=self.screenshot_path(name), full_page=True)
+
+    def screenshot_path(self, name):
+        return BUILD / "screenshots" / f"{name}-{self.device}.png"
+
+    def _on_screen(self, x, y):
+        area = self["#stage"].bounding_box()
+        return area["x"] + x * area["width"] / FRAME_SIZE[0], area["y"] + y * area["height"] / FRAME_SIZE[1]
 
     def _point(self, touch, x, y):
-        area = self["#stage"].bounding_box()
-        x, y = area["x"] + x * area["width"] / FRAME_SIZE[0], area["y"] + y * area["height"] / FRAME_SIZE[1]
+        x, y = self._on_screen(x, y)
         if self.device == "desktop":
             self.tab.mouse.move(x, y)
         else:

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ import click
 import numpy as np
 
 from edge_tracker.config.world import WorldSettings
-from edge_tracker.links.log_format import CsvLines, JsonLines
+from edge_tracker.links.log_format import CsvLines
 from edge_tracker.stages.stage import TRACK_COLUMNS, Stages
 from edge_tracker.stages.world import WorldCoordinates
 from edge_tracker.stages.zones import Zones
@@ -70,11 +71,11 @@ def through_stages(stages: Stages) -> tuple[list[Record], float]:
 
 
 def write_log(path: Path, records: list[Record], more_columns: tuple[str, ...], rows: int) -> Path:
-    lines = (CsvLines if path.suffix == ".csv" else JsonLines)([*TRACK_COLUMNS, *more_columns])
+    lines = CsvLines([*TRACK_COLUMNS, *more_columns])
+    laps = cycle([b"%d,%.6f," + lines.line(record).split(b",", 2)[2] for record in records])
     with path.open("wb") as file:
         file.write(lines.header)
-        for frame in range(rows):
-            file.write(lines.line(Record._make((frame, round(frame / 30, 6), *records[frame % LAP][2:]))))
+        file.writelines(line % (frame, frame / 30) for frame, line in zip(range(rows), laps, strict=False))
     return path
 
 
@@ -97,9 +98,10 @@ def summarise(log: Path) -> Cost:
 
 def pandas_reading(log: Path) -> Cost:
     """Its output is the CPU time of the call alone."""
-    call = "read_csv(sys.argv[1])" if log.suffix == ".csv" else "read_json(sys.argv[1], lines=True)"
     return cost(
-        "-c", f"import sys, pandas; from time import process_time as t; s = t(); pandas.{call}; print(t() - s)", log
+        "-c",
+        "import sys, pandas; from time import process_time as t; s = t(); pandas.read_csv(sys.argv[1]); print(t() - s)",
+        log,
     )
 
 
@@ -114,9 +116,9 @@ def main(rows: int, most_rows: int) -> None:
         click.echo(f"{label} and a plane: {frame_ms:.4f} ms a frame (limit {STAGES_MS})")
         within_limits &= frame_ms < STAGES_MS
     with tempfile.TemporaryDirectory() as folder:
-        for name, columns in ("plain.csv", ()), ("places.csv", PLACES), ("places.jsonl", PLACES):
+        for name, columns in ("plain.csv", ()), ("places.csv", PLACES):
             log = write_log(Path(folder, name), records, columns, rows)
-            pairs = [(summarise(log), pandas_reading(log)) for _ in range(REPEATS if log.suffix == ".csv" else 1)]
+            pairs = [(summarise(log), pandas_reading(log)) for _ in range(REPEATS)]
             ours, theirs = (min(costs) for costs in zip(*pairs, strict=True))
             call_s = float(theirs.output.split()[-1])
             click.echo(

@@ -24,6 +24,7 @@ from edge_tracker.links.web import WebLink, ready_link
 from edge_tracker.runtime.live_loop import LiveLoop
 from edge_tracker.sources.scene import SceneSource
 from edge_tracker.sources.source import EndOfSource, Source
+from edge_tracker.storage.places import PlacesFile
 from edge_tracker.tracker import warm_up
 from tools.rigs.system import COMMAND, free_port, wait_until
 from tools.rigs.web_client import WebClient
@@ -77,7 +78,10 @@ def without_viewers(scene_path: Path) -> dict[str, bool]:
 
     settings = WebSettings(free_port())
     with mock.patch.object(cv2, "imencode", wraps=cv2.imencode) as encode:
-        pairs = [(frame_time_ms([]), frame_time_ms([WebLink(settings)])) for _ in tqdm(range(ROUNDS), disable=None)]
+        pairs = [
+            (frame_time_ms([]), frame_time_ms([WebLink(settings, PlacesFile(Settings()))]))
+            for _ in tqdm(range(ROUNDS), disable=None)
+        ]
     off, on = map(statistics.median, zip(*pairs, strict=True))
     rise = statistics.median(with_page / without - 1 for without, with_page in pairs)
     timing = f"{off:.3f} ms of CPU a frame without the page, {on:.3f} ms with it: {rise:+.1%} at the median of pairs"

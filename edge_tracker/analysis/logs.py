@@ -107,9 +107,9 @@ class Log:
         cells = column.tolist()
         for cell in dict.fromkeys(cells):
             if cell not in self._zone_set_of_cell:
-                text = block.parser.zones_of(cell)
+                text = block.parser.zones_of(cell).replace("\xa0", " ")
                 if "\ufffd" in text or not text.isprintable():
-                    raise block.refusal(cells.index(cell), "the zones are not UTF-8 text: save the log in UTF-8")
+                    raise block.refusal(cells.index(cell), f"the zones are not printable UTF-8 text: {text[:80]!r}")
                 self._zone_set_of_cell[cell] = len(self.zone_sets)
                 self.zone_sets.append(tuple(filter(None, text.split(NAME_SEPARATOR))))
         return np.fromiter(map(self._zone_set_of_cell.__getitem__, cells), np.int32, len(cells))

@@ -105,6 +105,8 @@ class CsvParser:
         cells = split_cells(line, self._separator)
         if not any(cells) or line.startswith("#") or cells[0].lower() == self._names[0] != "":
             return None  # An empty row, a remark, or the header of another file that was appended.
+        if line.count('"') % 2:
+            raise ValueError("a quote is not closed")
         count, wanted = len(cells), len(self._names)
         cells += [""] * (wanted - count)
         has_box = cells[self._places["x"]] != ""
@@ -122,7 +124,10 @@ class CsvParser:
         return self._names[-1] in COLUMN_TYPES and len(last[-1]) < len(before[-1])
 
     def _load(self, lines: list[str]) -> np.ndarray:
-        return np.loadtxt(lines, self._whole_row_type, comments=None, delimiter=self._separator, quotechar='"', ndmin=1)
+        rows = np.loadtxt(lines, self._whole_row_type, comments=None, delimiter=self._separator, quotechar='"', ndmin=1)
+        if len(rows) != len(lines):
+            raise ValueError("a line is empty, or a stray quote has joined several")
+        return rows
 
     def _filled(self, line: str) -> str:
         """Two passes fill any run of empty cells."""

@@ -34,8 +34,8 @@ class Plane:
         """Raises `SettingError` with the reason if the points fix no plane, or disagree."""
         if len(points) < 4 and len(points) != 2:
             raise SettingError(
-                f"world.points has {len(points)}, which fix no plane: give two for a camera that looks straight at "
-                "the surface, or four or more for one at a slant"
+                "world.points fix no plane: give two for a camera that looks straight at the surface, or four or more "
+                f"for one at a slant, not {len(points)}"
             )
         table = np.array(points, dtype=float)
         pixels, world = table[:, :2], table[:, 2:]

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import msgspec
 
-from edge_tracker.commands import Command, Event, Handlers, Reply
+from edge_tracker.commands import Command, Event, Handlers, PageCommand, Reply
 from edge_tracker.frame import Frame
+from edge_tracker.links.playback import Playback
 from edge_tracker.sources.source import Source
 from edge_tracker.stages.stage import Stages
 from edge_tracker.track import Record
@@ -75,7 +76,9 @@ class Service(Protocol):
     def source_ended(self) -> bool:
         """The run is closing because the source has no more frames."""
 
-    def submit(self, command: Command, reply_to: Callable[[Reply], None], seen_in: Frame | None = None) -> None:
+    def submit(
+        self, command: Command | PageCommand, reply_to: Callable[[Reply], None], seen_in: Frame | None = None
+    ) -> None:
         """Queue a command for the gap before the next frame. Past the rate limit it is refused at once.
 
         `reply_to` is called once, from any thread, and must not block. `seen_in` is an earlier frame that owns its
@@ -90,6 +93,8 @@ class Service(Protocol):
 
 class Link(ABC):
     name: str
+    playback: Playback | None = None
+    """A link on which a person watches a file has this, to pause it."""
 
     @abstractmethod
     def start(self, service: Service) -> None:

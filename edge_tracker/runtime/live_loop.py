@@ -11,16 +11,18 @@ from edge_tracker import __version__
 from edge_tracker.acquisition.acquirer import Acquirer
 from edge_tracker.acquisition.detections import OutsideDetector
 from edge_tracker.acquisition.history import History
-from edge_tracker.commands import Command, Reply, Request
+from edge_tracker.commands import Command, PageCommand, Reply, Request
 from edge_tracker.config import Settings
 from edge_tracker.config.folders import state_folder
 from edge_tracker.errors import SourceError
 from edge_tracker.frame import Frame
 from edge_tracker.links.link import Link
 from edge_tracker.links.log_format import LOG_VERSION
+from edge_tracker.links.playback import Playback
 from edge_tracker.runtime.dispatcher import Dispatcher
 from edge_tracker.runtime.loop import Loop
 from edge_tracker.runtime.systemd import Notifier
+from edge_tracker.runtime.undo import Checkpoints
 from edge_tracker.sources.source import Source
 from edge_tracker.storage.saved_targets import TargetLibrary
 
@@ -55,6 +57,8 @@ class LiveLoop(Loop):
         self.targets.announce = True
         parts: list[Link | Acquirer] = [*links, *acquirers]
         handlers = {kind: handler for part in parts for kind, handler in part.handlers().items()}
+        handlers |= Checkpoints(self.targets).handlers()
+        self._playback = next((link.playback for link in links if link.playback), Playback())
         library = TargetLibrary(state_folder())
         self.dispatcher = Dispatcher(self.targets, library, handlers, self._describe_run, source.live, detector)
         self.notifier = Notifier()
@@ -85,7 +89,9 @@ class LiveLoop(Loop):
         self.dispatcher.close()
         return super().close(timeout_s)
 
-    def submit(self, command: Command, reply_to: Callable[[Reply], None], seen_in: Frame | None = None) -> None:
+    def submit(
+        self, command: Command | PageCommand, reply_to: Callable[[Reply], None], seen_in: Frame | None = None
+    ) -> None:
         self.dispatcher.inbox.put(Request(command, reply_to, seen_in))
 
     def keep_frames(self, seconds: float, lease_s: float) -> None:
@@ -142,11 +148,20 @@ class LiveLoop(Loop):
     def _wait_for_viewer(self, frame: Frame) -> None:
         if not self.meter.frames and not self.expects_target:
             logger.info("waiting on the first frame for a target: choose one on the page")
-            while not self.targets.trackers and not self.stopping:
+            while not (self.targets.trackers or self._playback.started or self.stopping):
                 self.notifier.alive()
                 self.outputs.preview(frame)
                 time.sleep(PREVIEW_EVERY_S)
                 self.dispatcher.serve(frame)
+            self.source.restart_clock()
+        elif self._playback.paused:
+            # A change of the targets lets one frame pass, so that the page shows it.
+            revision = self.targets.revision
+            while self._playback.holds and self.targets.revision == revision and not self.stopping:
+                self.notifier.alive()
+                time.sleep(PREVIEW_EVERY_S)
+                self.dispatcher.serve(frame)
+            self._playback.count_frame()
             self.source.restart_clock()
         if not self.source.live:
             now = time.monotonic()

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from edge_tracker.acquisition.acquirer import Acquirer
 from edge_tracker.acquisition.targets import Targets
-from edge_tracker.commands import Command, Reply
+from edge_tracker.commands import Command, PageCommand, Reply
 from edge_tracker.config import Settings
 from edge_tracker.frame import Frame
 from edge_tracker.links.link import Health, Link, Statistics, Step
@@ -56,7 +56,9 @@ class Loop(ABC):
         """Close the links and the source, and say what went wrong."""
         return self.outputs.close(timeout_s, self.acquirers, self.source.close)
 
-    def submit(self, command: Command, reply_to: Callable[[Reply], None], seen_in: Frame | None = None) -> None:
+    def submit(
+        self, command: Command | PageCommand, reply_to: Callable[[Reply], None], seen_in: Frame | None = None
+    ) -> None:
         reply_to(Reply(ok=False, command=command.word, error="this run takes no commands"))
 
     def keep_frames(self, seconds: float, lease_s: float) -> None:  # noqa: B027

@@ -4,6 +4,8 @@ import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from edge_tracker.acquisition.members import make_acquirers
 from edge_tracker.config import Settings
 from edge_tracker.config.log import STANDARD_OUTPUT
@@ -16,6 +18,7 @@ from edge_tracker.runtime.summary import Summary
 from edge_tracker.runtime.wiring import make_links, takes_commands
 from edge_tracker.sources.opening import open_source
 from edge_tracker.sources.source import Source
+from edge_tracker.storage.places import PlacesFile
 from edge_tracker.tracker import warm_up
 
 if TYPE_CHECKING:
@@ -57,6 +60,10 @@ def prepare_loop(
     fresh_targets: bool = False,
     steering: "SteeringLink | None" = None,
 ) -> LiveLoop:
+    # Without the page, nobody would see why a file's records differ from what its settings say.
+    if source.endless or settings.web.listen is not None:
+        places = PlacesFile(settings).load()
+        settings = replace(settings, world=places.world, zones=places.zones)
     acquirers = make_acquirers(source, settings, fresh_targets)
     loop = LiveLoop(
         source,

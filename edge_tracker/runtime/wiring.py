@@ -5,6 +5,7 @@ from edge_tracker.config.log import STANDARD_OUTPUT, LogSettings
 from edge_tracker.links.link import Link
 from edge_tracker.links.log import LogLink
 from edge_tracker.links.recorder import RecorderLink
+from edge_tracker.storage.places import PlacesFile
 
 
 def make_links(settings: Settings, piped: bool = False) -> list[Link]:
@@ -23,7 +24,7 @@ def make_links(settings: Settings, piped: bool = False) -> list[Link]:
     if settings.web.listen is not None:
         from edge_tracker.links.web import WebLink
 
-        links.append(WebLink(settings.web))
+        links.append(WebLink(settings.web, PlacesFile(settings)))
     if settings.video.path is not None:
         from edge_tracker.links.video import VideoLink
 

@@ -96,6 +96,7 @@ def test_rotated_files_are_joined_in_any_order_and_a_new_run_is_not(tmp_path, su
         (lambda line: line.replace("2.0,", "0.5,"), "goes back"),
         (lambda line: "\0" * 50, "cells"),
         (lambda line: line + "\udcfc", "UTF-8"),
+        (lambda line: line + '"door', "quote"),
         (lambda line: line + "x" * 100_000, "longer"),
     ],
 )

@@ -32,7 +32,7 @@ def test_the_world_and_zones_come_from_the_file_and_from_flags(tmp_path):
         ({"zones": {"": SQUARE}}, "name"),
         ({"zones": {f"z{number}": SQUARE for number in range(65)}}, "limit is 64"),
         ({"world": {"points": [[0, 0, 0], [9, 0, 1]]}}, "world.points must be"),
-        ({"world": {"points": [[0, 0, 0, 0]]}}, "^world.points has 1"),
+        ({"world": {"points": [[0, 0, 0, 0]]}}, "^world.points fix no plane"),
     ],
 )
 def test_bad_places_are_refused_with_the_reason(tables, reason):

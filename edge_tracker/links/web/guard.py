@@ -43,7 +43,7 @@ def guard(token: str, public_paths: Collection[str]) -> Middleware:
             return refusal(403, "requests from other origins are refused")
         given = request.headers.get("Authorization", "").encode(errors="replace")
         if not public and not hmac.compare_digest(given, expected):
-            response = refusal(401, "the token is missing or wrong: `edge-tracker doctor` shows the link that has it")
+            response = refusal(401, "the token is missing or wrong: `edge-tracker doctor web` shows the token")
             response.headers["WWW-Authenticate"] = "Bearer"
             return response
         try:

@@ -12,8 +12,6 @@ import time
 from aiohttp import web
 
 from edge_tracker.errors import LinkError
-from edge_tracker.links.link import Service
-from edge_tracker.links.web.feed import Feed
 from edge_tracker.links.web.pictures import Picture
 from edge_tracker.links.web.routes import Routes
 
@@ -25,8 +23,8 @@ SWEEP_EVERY_S = 5.0
 
 
 class Server:
-    def __init__(self, address: tuple[str, int], token: str, service: Service, feed: Feed) -> None:
-        self._routes = Routes(service, feed)
+    def __init__(self, address: tuple[str, int], token: str, routes: Routes) -> None:
+        self._routes = routes
         self._socket = _listen(*address)
         self._token = token
         self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)

@@ -3,13 +3,16 @@
 import json
 import subprocess
 
+import cv2
 import pytest
 from playwright.sync_api import expect
 
 from edge_tracker.config.web import WebSettings
 from edge_tracker.links.web import ready_link
+from edge_tracker.simulator import load_scene
 from tests.browser import chromium
-from tests.support import COMMAND, free_port, wait_until
+from tests.links.web.scenes import SCENE, STILL_BALL
+from tests.support import COMMAND, free_port, run_command, wait_until
 from tests.web_page import DEVICES, METHOD, WebPage
 from tools.rigs.web_client import WebClient
 
@@ -47,6 +50,44 @@ class Unit:
     def records(self, **wanted):
         whole_lines = self._log.read_text().split("\n")[:-1] if self._log.exists() else []
         return [record for record in map(json.loads, whole_lines) if wanted.items() <= record.items()]
+
+    def records_without_page(self, *arguments):
+        return list(map(json.loads, run_command("run", *arguments, *METHOD).stdout.splitlines()))
+
+
+@pytest.fixture
+def scene_path(tmp_path):
+    path = tmp_path / "scene.toml"
+    path.write_text(SCENE)
+    return path
+
+
+@pytest.fixture
+def scene(scene_path):
+    return load_scene(str(scene_path))
+
+
+@pytest.fixture
+def camera(scene_path):
+    """Arguments for a source that is under way when the page opens."""
+    return f"sim:{scene_path}", "--box", STILL_BALL
+
+
+@pytest.fixture
+def slow_camera(scene_path, camera):
+    """Few frames a second leave a busy machine's time to the browser."""
+    scene_path.write_text(f"frame_rate = 5\n{SCENE}")
+    return camera
+
+
+@pytest.fixture
+def clip(tmp_path, scene):
+    """A short file with a long path."""
+    folder = tmp_path / ("experiments of a long afternoon " * 6) / "trial 12"
+    folder.mkdir(parents=True)
+    for index in range(20):
+        cv2.imwrite(str(folder / f"{index}.bmp"), scene.frame(index).to_bgr())
+    return folder
 
 
 @pytest.fixture

@@ -12,11 +12,13 @@ import numpy as np
 import pytest
 
 from edge_tracker.commands import LARGEST_COMMAND_BYTES, Select
+from edge_tracker.config import Settings
 from edge_tracker.errors import LinkError
 from edge_tracker.frame import Frame
 from edge_tracker.links.web import WebLink, ready_link
 from edge_tracker.links.web.server import MOST_CONNECTIONS
 from edge_tracker.links.web.viewers import MOST_VIEWERS
+from edge_tracker.storage.places import PlacesFile
 from tests.support import wait_until
 from tests.web_loop import SCENE, Loop
 from tools.rigs.web_client import WebClient
@@ -174,7 +176,7 @@ def test_the_token_is_in_no_log(caplog, capfd):
 
 def test_a_port_in_use_is_named(loop):
     with pytest.raises(LinkError, match=f"127.0.0.1:{loop.settings.listen}: the port is in use"):
-        WebLink(loop.settings).start(loop)
+        WebLink(loop.settings, PlacesFile(Settings())).start(loop)
 
 
 def test_the_page_is_served_where_no_token_can_be_stored(state_folder, caplog):

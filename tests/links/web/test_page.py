@@ -1,6 +1,5 @@
 """The page in Chromium, served by the real command. Screenshots are left in .build/screenshots."""
 
-import json
 import math
 import os
 import re
@@ -8,52 +7,16 @@ import signal
 import statistics
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from edge_tracker.simulator import load_scene
 from edge_tracker.sources.recording import RecordingSource
 from edge_tracker.track import Box
+from tests.links.web.scenes import BALL
 from tests.support import run_command, wait_until
 from tests.web_loop import Loop
-from tests.web_page import DEVICES, METHOD
-
-on_each_device = pytest.mark.parametrize("page", DEVICES, indirect=True)
-
-# One ball that never stops, and one that never moves.
-SCENE = """
-frame_count = 30000
-[[things]]
-width = 60
-waves = [{ period = 240, x = 200 }, { period = 120, y = 90 }]
-[[things]]
-x = 80
-y = 410
-width = 50
-colour = [60, 100, 215]
-accent = [235, 240, 250]
-"""
-BALL, STILL_BALL = "290,210,60,60", "55,385,50,50"
-
-
-@pytest.fixture
-def scene_path(tmp_path):
-    path = tmp_path / "scene.toml"
-    path.write_text(SCENE)
-    return path
-
-
-@pytest.fixture
-def scene(scene_path):
-    return load_scene(str(scene_path))
-
-
-@pytest.fixture
-def camera(scene_path):
-    """Arguments for a source that is under way when the page opens."""
-    return f"sim:{scene_path}", "--box", STILL_BALL
+from tests.web_page import on_each_device
 
 
 def box_of(record):
@@ -69,6 +32,7 @@ def assert_follows(unit, scene, target):
 
 def freeze_on_ball(unit, page, scene, corner):
     """Holds the unit still for the press alone: a hand can aim at a moving ball, and a test cannot."""
+    page.arm()
     while True:
         unit.process.send_signal(signal.SIGSTOP)
         try:
@@ -125,6 +89,7 @@ def test_a_tap_adds_the_object_under_it(unit, page, scene, camera):
     expect(page["#targets .chip"]).to_have_text(["tracking", "tracking"])
     assert_follows(unit, scene, 2)
 
+    page.arm()
     page.press(10, 10)
     area, drawn = page["#stage"].bounding_box(), page["#boxes [data-key='2']"].bounding_box()
     on_screen = np.array([drawn["x"] - area["x"], drawn["y"] - area["y"], drawn["width"], drawn["height"]])
@@ -132,11 +97,7 @@ def test_a_tap_adds_the_object_under_it(unit, page, scene, camera):
     assert on_screen * scene.width / area["width"] == pytest.approx(box_of(record), abs=0.5)
 
 
-def test_a_file_waits_for_its_target_and_the_page_gives_the_flag(unit, page, scene, tmp_path):
-    clip = tmp_path / "clip"
-    clip.mkdir()
-    for index in range(20):
-        cv2.imwrite(str(clip / f"{index}.bmp"), scene.frame(index).to_bgr())
+def test_a_file_waits_for_its_target_and_the_page_gives_the_flag(unit, page, clip):
     unit.start(clip)
     page.open(unit.link, showing="first frame")
     assert page.press(350, 210) == 0
@@ -148,9 +109,8 @@ def test_a_file_waits_for_its_target_and_the_page_gives_the_flag(unit, page, sce
     expect(page["#flag code"]).to_have_text(f"--box {BALL}")
     page.screenshot("ended")
     assert unit.process.wait(30) == 0
-    again = run_command("run", clip, *METHOD, *page["#flag code"].text_content().split())
     assert len(unit.records(state="tracking")) == 20
-    assert [json.loads(line) for line in again.stdout.splitlines()] == unit.records()
+    assert unit.records_without_page(clip, *page["#flag code"].text_content().split()) == unit.records()
 
 
 def test_targets_are_saved_forgotten_and_loaded_and_names_stay_text(unit, page, camera):

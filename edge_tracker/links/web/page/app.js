@@ -1,19 +1,24 @@
 // Keeps the page up to date, and turns its controls into commands.
 
-import { byId, setText } from "./dom.js";
-import { showFlag, showMessage, showSaved, showStatistics, showTargets } from "./panels.js";
+import { byId, onRow, setText } from "./dom.js";
+import { offerUndo, sentence, showMessage } from "./messages.js";
+import { showFlag, showSaved, showSource, showStatistics, showTargets } from "./panels.js";
+import { Places } from "./places.js";
 import { Stage } from "./stage.js";
 import { showSteering } from "./steering.js";
-import { nextView, send } from "./unit.js";
+import { nextView, randomKey, send, sendControl } from "./unit.js";
 
 const RETRY_MS = 700;
 const LIST_SAVED_EVERY_MS = 10000;
-const HOW_TO_CHOOSE = "Drag a box round the target, or tap it.";
+const DRAG_OR_TAP = "Drag a box round the target, or tap it.";
+const HOW_TO_CHOOSE = matchMedia("(pointer: coarse)").matches ? "Press Choose to pick a target." : DRAG_OR_TAP;
+const ADDRESS = `${location.hostname}:${location.port || 80}`;
 
 const PHASES = {
   starting: { label: "starting", tone: "doubt", notice: "Waiting for the first frame…" },
   waiting: { label: "first frame", tone: "doubt", hint: `${HOW_TO_CHOOSE} Then the source plays.` },
   running: { label: "live", tone: "good", hint: HOW_TO_CHOOSE },
+  paused: { label: "paused", tone: "doubt", hint: HOW_TO_CHOOSE },
   no_signal: { label: "no signal", tone: "bad", notice: "No signal: the source sends no frames." },
   ended: { label: "ended", over: true, notice: "The source has ended." },
   stopped: { label: "reconnecting", tone: "doubt", over: true, notice: "edge-tracker has stopped. Reconnecting…" },
@@ -23,45 +28,59 @@ const PHASES = {
     label: "locked",
     tone: "bad",
     over: true,
-    notice: "This page needs its token. Open the link that edge-tracker shows when it starts, or run “edge-tracker doctor”.",
+    notice: `This page needs its token. Open the link that edge-tracker shows when it starts, or run “edge-tracker doctor web --web ${ADDRESS}” on the unit, with sudo if it is a service.`,
   },
 };
 
-const stage = new Stage(choose);
+const stage = new Stage(choose, showControls);
+const places = new Places(stage);
 let phase = "away";
 let targets = [];
 let picked = null;
+let changing = false;
 let savedListedAt = -Infinity;
 
 const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
-const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}`.replace(/\.?$/, ".");
 
 // The target that is saved and whose weights are shown: the one picked in the list, or else the newest.
 function currentTarget() {
   return (targets.find((target) => target.id === picked) ?? targets.at(-1))?.id;
 }
 
-function enter(next, detail) {
-  if (PHASES[phase].over && next === "waiting") showFlag(null);
-  phase = next;
-  const { label, tone = "", notice, hint = "", over = false } = PHASES[phase];
+function showControls() {
+  const { hint = "" } = PHASES[phase];
   const weighing = hint && byId("weights").checked;
   const weightsHint = currentTarget() ? `Bright parts look like #${currentTarget()}.` : "Weights need a target.";
+  setText(byId("hint"), stage.mode?.hint ?? (weighing ? weightsHint : hint));
+  setText(byId("choose"), stage.mode && !stage.mode.mark ? "Cancel" : "Choose");
+  setText(byId("play"), phase === "running" ? "Pause" : "Play");
+}
+
+function enter(next, detail) {
+  phase = next;
+  const { label, tone = "", notice, over = false } = PHASES[phase];
   setText(byId("connection"), label);
   byId("connection").dataset.tone = tone;
-  setText(byId("hint"), weighing ? weightsHint : hint);
-  byId("panels").disabled = over;
+  byId("panels").disabled = byId("tools").disabled = over;
+  // A locked page knows nothing of the unit, and empty lists would say otherwise.
+  byId("panels").hidden = byId("tools").hidden = phase === "locked";
+  if (over && stage.mode && !stage.mode.mark) stage.setMode(null);
+  showControls();
   stage.cover([notice, detail && sentence(detail)].filter(Boolean).join(" ") || null);
-  showTargets(targets, currentTarget());
+  showTargets(targets, currentTarget(), places.current?.world.unit);
+  places.showOccupied(targets);
   if (over) savedListedAt = -Infinity;
 }
 
 async function refresh() {
   const weights = byId("weights").checked ? currentTarget() : null;
-  const view = await nextView({ shown: stage.picture?.key, frozen: stage.frozen, weights });
+  const view = await nextView({ shown: stage.picture?.key, frozen: stage.frozen, weights, places: places.current?.revision });
   if (view.status === 200) {
     if (view.picture) await stage.show(view.picture);
-    setText(byId("source"), view.source);
+    if (view.places) places.show(view.places);
+    showSource(view.source);
+    showFlag(view.first_boxes);
+    byId("play").hidden = byId("step").hidden = !view.can_pause;
     showStatistics(view.statistics);
     showSteering(view.statistics);
     // The list agrees with the picture; only with no signal does it go on by itself.
@@ -82,20 +101,42 @@ async function listSaved() {
   return reply.details?.saved ?? [];
 }
 
-async function command(content, describe, picture) {
-  const reply = await send(content, picture?.key);
+function report(reply, describe) {
   const weak = reply.verdict?.startsWith("weak");
   showMessage(sentence(reply.ok ? describe(reply) : reply.error), reply.ok ? (weak ? "doubt" : "good") : "bad");
   return reply;
 }
 
+async function command(content, describe, picture) {
+  return report(await send(content, picture?.key), describe);
+}
+
+// One change is under way at a time, and each can be undone.
+async function changeTargets(content, describe, picture) {
+  if (changing) return null;
+  changing = true;
+  const key = randomKey();
+  const checkpoint = await sendControl({ command: "checkpoint", key });
+  const reply = checkpoint.ok ? await command(content, describe, picture) : report(checkpoint);
+  changing = false;
+  if (reply.ok) {
+    picked = reply.id ?? picked;
+    offerUndo(async () => report(await sendControl({ command: "undo", key, id: reply.id }), () => "Undone"));
+  }
+  return reply;
+}
+
 async function choose(content, picture) {
-  const onFirstFrame = phase === "waiting";
-  const describe = (reply) => `Target #${reply.id} is ${reply.verdict}`;
-  const reply = await command({ ...content, add: byId("add").checked }, describe, picture);
-  if (!reply.ok) return;
-  picked = reply.id;
-  showFlag(onFirstFrame ? reply.box : null);
+  const id = stage.mode?.id;
+  if (id && content.command !== "select") return showMessage(stage.mode.hint, "doubt");
+  const describe = (reply) => (id ? `Target #${id} has its new box` : `Target #${reply.id} is ${reply.verdict}`);
+  const reply = await changeTargets({ ...content, ...(id ? { id } : { add: byId("add").checked }) }, describe, picture);
+  if (reply?.ok && !stage.mode?.mark) stage.setMode(null);
+}
+
+async function play(action) {
+  const reply = await sendControl({ command: "play", action });
+  if (!reply.ok) report(reply);
 }
 
 function onSubmit(id, act) {
@@ -105,9 +146,12 @@ function onSubmit(id, act) {
   });
 }
 
-function onRow(id, selector, act) {
-  byId(id).addEventListener("click", ({ target }) => target.matches(selector) && act(target.closest("li").dataset.key));
-}
+// The second click of a double click does nothing, except on a button that is meant to be repeated.
+addEventListener("click", (event) => {
+  if (event.detail < 2 || !event.target.matches("button:not([data-repeats], #steering *)")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, { capture: true });
 
 onSubmit("select", (text) => {
   const box = text.replace(/^--box[ =]|[()[\]]/g, "").trim().split(/[\s,;]+/).map((part) => Number(part || NaN));
@@ -128,11 +172,15 @@ onRow("saved", "[name=delete]", async (name) => {
   listSaved();
 });
 onRow("saved", "[name=load]", (name) =>
-  command({ command: "load", name, add: byId("add").checked }, (reply) => `Loaded “${name}” as target #${reply.id}`),
+  changeTargets({ command: "load", name, add: byId("add").checked }, (reply) => `Loaded “${name}” as target #${reply.id}`),
 );
-onRow("targets", "button", (id) => command({ command: "forget", id: Number(id) }, () => `Forgot target #${id}`));
+onRow("targets", "[name=correct]", (id) => stage.setMode({ id: Number(id), hint: `Drag a new box round #${id}.` }));
+onRow("targets", "[name=forget]", (id) => changeTargets({ command: "forget", id: Number(id) }, () => `Forgot target #${id}`));
 onRow("targets", "input", (id) => (picked = Number(id)));
-byId("forget-all").addEventListener("click", () => command({ command: "forget" }, () => "Forgot all targets"));
+byId("forget-all").addEventListener("click", () => changeTargets({ command: "forget" }, () => "Forgot all targets"));
+byId("choose").addEventListener("click", () => stage.setMode(stage.mode && !stage.mode.mark ? null : { hint: DRAG_OR_TAP }));
+byId("play").addEventListener("click", () => play(phase === "running" ? "pause" : "play"));
+byId("step").addEventListener("click", () => play("step"));
 byId("learn").addEventListener("click", () => choose({ command: "learn" }));
 byId("record").addEventListener("click", () =>
   command({ command: "record" }, (reply) => `Saved the recording as ${reply.details.path}`),

@@ -5,6 +5,11 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+// Calls `act` with the row's key when a control that matches `selector` is clicked.
+export function onRow(list, selector, act) {
+  byId(list).addEventListener("click", ({ target }) => target.matches(selector) && act(target.closest("li").dataset.key));
+}
+
 // Makes `list` show `items`. Rows are kept by key: one rebuilt between a press and its release would lose the click.
 export function showRows(list, template, items, keyOf, fill) {
   const old = new Map([...list.children].map((row) => [row.dataset.key, row]));

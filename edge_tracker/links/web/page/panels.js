@@ -2,7 +2,9 @@
 
 import { byId, setText, showRows } from "./dom.js";
 
-export function showTargets(targets, current) {
+const figure = (number) => number.toFixed(Math.abs(number) < 10 ? 2 : 1);
+
+export function showTargets(targets, current, unit) {
   showRows(byId("targets"), "target-row", targets, (target) => target.id, (row, target) => {
     row.dataset.tone = target.state;
     row.querySelector("input").checked = target.id === current;
@@ -11,13 +13,17 @@ export function showTargets(targets, current) {
     setText(row.querySelector("b"), `#${target.id}`);
     setText(row.querySelector(".chip"), target.state.replace("_", " "));
     setText(row.querySelector(".confidence"), target.confidence?.toFixed(2) ?? "–");
+    const place = target.world_x == null ? "" : `At ${figure(target.world_x)}, ${figure(target.world_y)} ${unit ?? ""}`.trim();
+    const zones = target.zones && `In ${target.zones.replaceAll("|", ", ")}`;
     setText(row.querySelector(".verdict"), target.verdict ? `Verdict: ${target.verdict}` : "");
+    setText(row.querySelector(".place"), [place, zones].filter(Boolean).join(" · "));
   });
   byId("forget-all").hidden = targets.length < 2;
   setText(byId("save").querySelector("button"), targets.length < 2 ? "Save target" : `Save #${current}`);
 }
 
 export function showSaved(names) {
+  byId("saved").classList.add("known");
   showRows(byId("saved"), "saved-row", names, String, (row, name) => setText(row.firstElementChild, name));
 }
 
@@ -34,11 +40,15 @@ export function showStatistics(statistics) {
   });
 }
 
-export function showMessage(text, tone) {
-  Object.assign(byId("message"), { textContent: text, hidden: false }).dataset.tone = tone;
+export function showFlag(boxes) {
+  byId("flag").hidden = !boxes.length;
+  setText(byId("flag").querySelector("code"), boxes.map((box) => `--box ${box.join(",")}`).join(" "));
 }
 
-export function showFlag(box) {
-  byId("flag").hidden = !box;
-  if (box) setText(byId("flag").querySelector("code"), `--box ${box.join(",")}`);
+// Where the path does not fit, its folders are cut and the file's name stays.
+export function showSource(path) {
+  const [, folders, name] = path.match(/^(.*?)([^/]*\/*)$/s);
+  setText(byId("source").firstElementChild, folders);
+  setText(byId("source").lastElementChild, name);
+  byId("source").title = path;
 }

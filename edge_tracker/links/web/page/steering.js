@@ -1,7 +1,7 @@
 // The rig's panel: a stop button, arrows and calibration. It shows only in a run with --steer.
 
 import { byId, setText } from "./dom.js";
-import { showMessage } from "./panels.js";
+import { showMessage } from "./messages.js";
 import { send } from "./unit.js";
 
 const ASK_EVERY_MS = 500;
