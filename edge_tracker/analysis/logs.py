@@ -15,6 +15,7 @@ from edge_tracker.geometry.occupancy import BRIEF_GAP_S
 from edge_tracker.geometry.zone import NAME_SEPARATOR
 from edge_tracker.track import State
 
+_TYPES = {"time_s": "f8", "centre_px": "c8", "size_px": "f4", "world": "c16", "zone_set": "i4"}
 _NUMBERED_STEM = re.compile(r"(.*?)(?:\.([0-9]{4,}))?", re.DOTALL)
 
 logger = logging.getLogger(__name__)
@@ -35,10 +36,11 @@ class Sightings:
 
 
 @dataclass
-class _Pieces:
+class _TargetRows:
     first_s: float
     last_s: float = -math.inf
-    columns: dict[str, list[np.ndarray]] = field(default_factory=lambda: defaultdict(list))
+    columns: dict[str, bytearray] = field(default_factory=lambda: defaultdict(bytearray))
+    """These grow in place. Joining a list of arrays would need twice the memory."""
 
 
 class Log:
@@ -50,7 +52,7 @@ class Log:
         """Each combination of zones that a target was in."""
         self.rows_seen = self.rows_in_world = 0
         self._zone_set_of_cell: dict[str | None, int] = {}
-        self._targets: dict[int, _Pieces] = {}
+        self._targets: dict[int, _TargetRows] = {}
         self._last_frame = self._last_s = -math.inf
 
     def goes_on_with(self, row: np.void) -> bool:
@@ -68,25 +70,25 @@ class Log:
         by_id = with_id[np.argsort(rows["id"][with_id], kind="stable")]
         for own in np.split(by_id, np.flatnonzero(np.diff(rows["id"][by_id])) + 1) if len(by_id) else ():
             target_id, times = int(rows["id"][own[0]]), columns["time_s"][own]
-            pieces = self._targets.setdefault(target_id, _Pieces(times[0]))
-            if (backwards := np.diff(times, prepend=pieces.last_s) < 0).any():
+            kept = self._targets.setdefault(target_id, _TargetRows(times[0]))
+            if (backwards := np.diff(times, prepend=kept.last_s) < 0).any():
                 advice = "sort the rows by time, or keep each run in a file of its own"
                 raise block.refusal(own[backwards.argmax()], f"the time of target {target_id} goes back: {advice}")
-            pieces.last_s = times[-1]
+            kept.last_s = times[-1]
             sighted = own[seen[own]]
             for name, column in columns.items():
-                pieces.columns[name].append(column[sighted])
+                kept.columns[name] += column[sighted].astype(_TYPES[name], copy=False).tobytes()
 
     def take_targets(self) -> Iterator[tuple[int, Sightings]]:
-        """The log lets go of each piece as it is joined, so no row is held twice."""
+        """The log lets go of each target as it is taken."""
         for target_id in sorted(self._targets):
-            pieces = self._targets.pop(target_id)
+            kept = self._targets.pop(target_id)
             if self.rows_in_world < self.rows_seen or not self.rows_seen:
-                pieces.columns.pop("world", None)
-            columns = {name: np.concatenate(pieces.columns.pop(name)) for name in list(pieces.columns)}
+                kept.columns.pop("world", None)
+            columns = {name: np.frombuffer(content, _TYPES[name]) for name, content in kept.columns.items()}
             yield (
                 target_id,
-                Sightings(world=columns.pop("world", None), span_s=(pieces.first_s, pieces.last_s), **columns),
+                Sightings(world=columns.pop("world", None), span_s=(kept.first_s, kept.last_s), **columns),
             )
 
     def _columns(self, block: Block, rows: np.ndarray) -> dict[str, np.ndarray]:
@@ -96,7 +98,7 @@ class Log:
         columns = {
             "time_s": rows["time"],
             "centre_px": centres,
-            "size_px": np.minimum(rows["w"], rows["h"]).astype(np.float32),
+            "size_px": np.minimum(rows["w"], rows["h"]),
             "zone_set": self._zone_sets(block, rows["zones"]) if "zones" in names else np.zeros(len(rows), np.int32),
         }
         if "world_x" in names and "world_y" in names and not np.isnan(rows["world_x"]).all():

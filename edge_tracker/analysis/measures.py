@@ -69,11 +69,9 @@ def measure(sightings: Sightings, timing: Timing, zone_sets: Sequence[tuple[str,
     for part in timing.stretches:
         times = sightings.time_s[part]
         path = waypoints(sightings.centre_px[part], None if sightings.world is None else sightings.world[part], jitter)
-        travelled = np.zeros(len(path.rows))
-        np.cumsum(abs(np.diff(path.places)), dtype=float, out=travelled[1:])
         measures.seen_s += float(times[-1] - times[0])
-        measures.distance += float(travelled[-1])
-        _fill_speeds(speeds[part], times, times[path.rows], travelled)
+        measures.distance += float(path.travelled[-1])
+        _fill_speeds(speeds[part], times, times[path.rows], path.travelled)
     measures.top_speed = float(speeds.max(initial=0))
     measures.visits = _visits(sightings, timing, zone_sets)
     return measures, speeds

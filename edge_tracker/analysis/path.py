@@ -24,7 +24,8 @@ class Waypoints:
     """The points between which a target moved in straight lines."""
 
     rows: np.ndarray
-    places: np.ndarray
+    travelled: np.ndarray
+    """The length of the path up to each."""
 
 
 def jitter_px(centres: np.ndarray) -> float:
@@ -36,37 +37,35 @@ def jitter_px(centres: np.ndarray) -> float:
 
 
 def waypoints(centres_px: np.ndarray, world: np.ndarray | None, jitter: float) -> Waypoints:
-    """For one stretch with no long gap. Pixels decide which points count; the places are the world's, if given."""
-    smooth = centres_px + _corrections(centres_px)
-    # A larger correction means a real corner or a dropped frame, which smoothing would distort.
-    kept_raw = abs(smooth - centres_px) > LARGEST_CORRECTION * jitter
-    np.copyto(smooth, centres_px, where=kept_raw)
+    """For one stretch with no long gap. Pixels decide which points count; lengths are the world's, if given."""
+    smooth, kept_raw = np.empty_like(centres_px), np.empty(len(centres_px), bool)
+    for start in range(0, len(smooth), _CHUNK):
+        part = slice(start, min(start + _CHUNK, len(smooth)))
+        corrections = _corrections(centres_px, np.arange(part.start, part.stop))
+        # A larger correction means a real corner or a dropped frame, which smoothing would distort.
+        kept_raw[part] = abs(corrections) > LARGEST_CORRECTION * jitter
+        smooth[part] = centres_px[part] + corrections * ~kept_raw[part]
     rows = _leaving_the_dead_band(smooth, max(LEAST_DEAD_BAND_PX, DEAD_BAND * jitter))
-    if len(rows) > 1 and rows[-1] != len(smooth) - 1:
-        rows = np.append(rows, len(smooth) - 1)
     _move_to_turning_points(rows, smooth)
-    if world is None:
-        return Waypoints(rows, smooth[rows])
-    corrections = _corrections(world)
-    corrections[kept_raw] = 0
-    corrections += world
-    return Waypoints(rows, corrections[rows])
+    travelled = np.zeros(len(rows))
+    for start in range(0, len(rows) - 1, _CHUNK):
+        some = rows[start : start + _CHUNK + 1]
+        places = smooth[some] if world is None else world[some] + _corrections(world, some) * ~kept_raw[some]
+        travelled[start + 1 : start + len(some)] = travelled[start] + np.cumsum(abs(np.diff(places)), dtype=float)
+    return Waypoints(rows, travelled)
 
 
-def _corrections(places: np.ndarray) -> np.ndarray:
-    """What smoothing adds to each place. The first and last few have too few neighbours, and stay as they are."""
-    corrections, reach = np.zeros_like(places), len(SMOOTHING) // 2
-    for start in range(reach, len(places) - reach, _CHUNK):
-        around = places[start - reach : start + _CHUNK + reach]
-        count = len(around) - 2 * reach
-        middle = around[reach:-reach]
-        for shift, weight in enumerate(SMOOTHING):
-            corrections[start : start + count] += weight * (around[shift : shift + count] - middle)
-    return corrections
+def _corrections(places: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """What smoothing adds at these rows. The first and last few have too few neighbours, and stay as they are."""
+    reach, middle = len(SMOOTHING) // 2, places[rows]
+    corrections = np.zeros_like(middle)
+    for shift, weight in enumerate(SMOOTHING, -reach):
+        corrections += weight * (places.take(rows + shift, mode="clip") - middle)
+    return corrections * ((rows >= reach) & (rows < len(places) - reach))
 
 
 def _leaving_the_dead_band(places: np.ndarray, radius: float) -> np.ndarray:
-    """The first row, and each that is more than `radius` from the last one chosen."""
+    """The first row, and each that is more than `radius` from the last one chosen. If any is, the last row too."""
     # A step as long as the band is wide leaves it from anywhere, so only the shorter steps need the loop.
     chosen = np.append(True, abs(np.diff(places)) > 2 * radius)
     anchor = 0j
@@ -78,6 +77,7 @@ def _leaving_the_dead_band(places: np.ndarray, radius: float) -> np.ndarray:
                 anchor = places.item(row - 1)
             if abs(place - anchor) > radius:
                 anchor, chosen[row] = place, True
+    chosen[-1] |= chosen[1:].any()
     return np.flatnonzero(chosen)
 
 

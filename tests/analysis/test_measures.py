@@ -89,3 +89,13 @@ def test_a_log_with_a_scale_in_only_some_rows_is_measured_in_pixels(tmp_path, ca
     [log] = summarise(path).logs
     assert (log.unit, log.targets[1].distance) == ("px", 200)
     assert "only some rows" in caplog.text
+
+
+def test_the_size_of_the_chunks_that_bound_memory_changes_nothing(measured, monkeypatch):
+    path = PATHS["small swing"] + noise(len(MINUTE), 0.3)
+    world = {"points": [[0, 0, 0, 0], [100, 0, 1, 0]]}
+    whole = measured(path, world=world)
+    for module in "path", "measures", "summary":
+        monkeypatch.setattr(f"edge_tracker.analysis.{module}._CHUNK", 7)
+    in_chunks = measured(path, world=world)
+    assert (in_chunks.distance, in_chunks.top_speed) == pytest.approx((whole.distance, whole.top_speed), rel=1e-3)
