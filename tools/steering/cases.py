@@ -11,6 +11,7 @@ from tools.steering.trial import Course, Trace
 STEP_PX, SETTLED_PX = 150, 10
 PILLAR_PX = 300, 540
 SWING_DEG = 20
+CENTRING_S = 2
 
 
 class Figure(NamedTuple):
@@ -49,7 +50,8 @@ def _share_of_still(trace: Trace, course: Course) -> float:
 
 
 def _moves(trace: Trace, _: Course) -> float:
-    return float((abs(np.diff(trace.angles, axis=0)).max(axis=1) > 1e-3).sum())
+    """A rendered run begins as calibration ends, which can leave the target off centre. That move is not counted."""
+    return float((abs(np.diff(trace.angles[trace.times >= CENTRING_S], axis=0)).max(axis=1) > 1e-3).sum())
 
 
 def _ramp(px_per_degree: float) -> Course:
@@ -87,7 +89,7 @@ CASES = {
     "swing": _swing(0.5, 1),
     "fast-swing": _swing(1, 1),
     "still": Case(
-        lambda _: Course(lambda _: (0, 0), 60),
+        lambda _: Course(lambda _: (0, 0), CENTRING_S + 60),
         LENSES_DEG,
         (Figure("Still for a minute: frames with a move", _moves, 1),),
     ),
