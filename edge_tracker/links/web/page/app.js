@@ -117,7 +117,8 @@ async function changeTargets(content, describe, picture) {
   changing = true;
   const key = randomKey();
   const checkpoint = await sendControl({ command: "checkpoint", key });
-  const reply = checkpoint.ok ? await command(content, describe, picture) : report(checkpoint);
+  // Unless the picture is frozen, a newer one may have come meanwhile, and the unit keeps only that.
+  const reply = checkpoint.ok ? await command(content, describe, picture && stage.picture) : report(checkpoint);
   changing = false;
   if (reply.ok) {
     picked = reply.id ?? picked;
