@@ -128,6 +128,7 @@ def test_every_command_and_limit(link, still, tmp_path, state_folder):
             assert all(user.ask("select", box=BOX, add=True)[0] for _ in range(MOST_TARGETS - 1))
             assert str(MOST_TARGETS) in user.ask("select", box=BOX, add=True)[2]
             assert user.ask("forget", id=3)[0] and targets() == list(range(4, 3 + MOST_TARGETS))
+            assert user.ask("forget")[0]  # All but one of them search every frame, which would slow the exit.
             assert any("limit is 50 a second" in error for error in user.flood(2 * MOST_COMMANDS_A_SECOND))
             stop(process)
         wait_until(lambda: heard.texts("unit/available") == ["online", "offline"])
