@@ -39,3 +39,7 @@ class LinkError(EdgeTrackerError):
 
 class StorageError(EdgeTrackerError, ValueError):
     """A snapshot, saved target, recording or ground-truth file cannot be read or written."""
+
+
+class WeightsError(EdgeTrackerError):
+    """The network's weights file is damaged, or was made for another network."""

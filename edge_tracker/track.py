@@ -43,6 +43,7 @@ class Weakness(StrEnum):
     TOO_SMALL = "too small"
     LIKE_SURROUNDINGS = "like its surroundings"
     LOOK_ALIKE = "a look-alike in view"
+    GUESS = "its size is a guess"
 
 
 @dataclass(frozen=True, slots=True)

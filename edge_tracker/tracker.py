@@ -25,7 +25,7 @@ from edge_tracker.track import Box, State, Track, Verdict, Weakness
 
 WEIGHT_IMAGE_SIDE = 160
 ANY_SIZE = 0, 0
-SURE_CONFIDENCE = 0.625  # a sighting this sure gives a version 1 target its crop
+SURE_CONFIDENCE = 0.625  # A sighting this sure gives a version 1 target its crop.
 MODEL_OPTIONS = "feature", "gradient_step"  # these change what a snapshot's histograms mean
 
 Arguments = ParamSpec("Arguments")
@@ -63,6 +63,8 @@ class Tracker:
         self.engine = new_engine(self.settings)
         self._frame_size: tuple[int, ...] | None = None  # a copy of the state's, which is slow to read; None at first
         self._crop: Crop | None = None
+        self.is_guess = False
+        """The box came from a tap that found no clear object."""
         self._in_use = threading.RLock()
 
     @_one_thread
@@ -121,7 +123,7 @@ class Tracker:
     def verdict(self) -> Verdict:
         """How well the target was likely to track when it was chosen."""
         self._require_target()
-        return Verdict(tuple(compress(Weakness, self.engine.state.target.weaknesses)))
+        return Verdict(tuple(compress(Weakness, [*self.engine.state.target.weaknesses, self.is_guess])))
 
     @property
     def angle_deg(self) -> float | None:

@@ -1,107 +1,89 @@
-"""Find how far the object at a point reaches, in integers only, so that a replay finds the same box.
+"""Find how far the object at a point reaches. The network fits a box from squares of every size, and scores each."""
 
-Windows of growing size are laid round the point. In each, a sample is object-like when its colour is rare on the
-window's rim. A box round the point scores by how well those samples fill it and how clear the ground just outside it
-is. A patch of a patterned object scores well too, so size earns a bonus.
-"""
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
+from edge_tracker.acquisition.outline import SMALLEST_BOX, outline_in_window
 from edge_tracker.errors import BoxError
 from edge_tracker.frame import Frame
 from edge_tracker.track import Box
 
-GRID = 48
-RIM = 4
-SMALLEST_BOX = 4
+SMALLEST_SQUARE = 10  # pixels
+ROUNDS = 2  # The second round starts from the first one's box, which is nearer the object's shape.
+SURE_SCORE_Q16 = 5 << 13  # Below a score of 5/8, the box is a guess.
+
+NOTHING_SCORE_Q16 = 3 << 13  # If no box scores 3/8, nothing stands out.
 DEFAULT_SIDE_DIVISOR = 6
-RARITY = 2
-SPILL_WEIGHT = 2
-LEAST_SCORE = 50
-BONUS_FOR_DOUBLE_AREA = 8
-_BINS = 16**3
+CLEAR_OUTLINE = 50
+OUTLINE_WINDOWS = 5, 6, 8, 11  # These are in quarters of the box's longer side.
 
-Edges = tuple[int, int, int, int]
+Point = tuple[float, float]
 
 
-def extent_at(frame: Frame, point: tuple[float, float] | None) -> Box:
-    """The box of the object at the point, or at the centre; a square where nothing stands out."""
-    if point is None:
-        point = frame.width // 2, frame.height // 2
+class Extent(NamedTuple):
+    score_q16: int
+    box: Box
+
+    @property
+    def is_guess(self) -> bool:
+        return self.score_q16 < SURE_SCORE_Q16
+
+    @property
+    def area(self) -> float:
+        return self.box.w * self.box.h
+
+
+def extent_at(frame: Frame, point: Point | None) -> Box:
+    """The likeliest box of the object at the point, or at the centre."""
+    return max(extents_at(frame, point)).box
+
+
+def extents_at(frame: Frame, point: Point | None) -> list[Extent]:
+    """Boxes of many sizes round the point. They are found with integers only, so every machine finds the same."""
+    from edge_tracker.core.fused.tapping import ObjectFinder
+
+    point = point or (frame.width // 2, frame.height // 2)
     if not (0 <= point[0] <= frame.width and 0 <= point[1] <= frame.height):
         raise BoxError(f"the point {point[0]:g},{point[1]:g} is outside the {frame.width}x{frame.height} frame")
     x, y = min(int(point[0]), frame.width - 1), min(int(point[1]), frame.height - 1)
-    candidates = []
-    side = GRID // 2
-    while side < 3 * min(frame.width, frame.height) // 2:
-        score, edges = _box_in_window(frame, x, y, side)
-        if score >= LEAST_SCORE:
-            candidates.append((score + BONUS_FOR_DOUBLE_AREA * _area(edges).bit_length(), edges))
-        side = side * 4 // 3
-    left, top, right, bottom = max(candidates)[1] if candidates else _default_square(frame, x, y)
-    return Box(left, top, right - left, bottom - top)
+    finder, side_q16 = ObjectFinder(frame.planes), SMALLEST_SQUARE << 16
+    extents: list[Extent] = []
+    while not extents or side_q16 < (min(frame.width, frame.height) << 16) * 4 // 5:
+        place = x << 16, y << 16, side_q16, side_q16
+        for _ in range(ROUNDS):
+            place, score_q16 = finder.fit(place)
+        left, width = _span(place[0], place[2], x, frame.width)
+        top, height = _span(place[1], place[3], y, frame.height)
+        extents.append(Extent(score_q16, Box(left, top, width, height)))
+        side_q16 = side_q16 * 4 // 3
+    best = max(extents)
+    if best.score_q16 < NOTHING_SCORE_Q16:
+        return [*extents, Extent(NOTHING_SCORE_Q16, _default_square(frame, x, y))]
+    return [
+        extent._replace(box=_tightened(frame, x, y, extent.box)) if extent is best else extent for extent in extents
+    ]
 
 
-def _box_in_window(frame: Frame, x: int, y: int, side: int) -> tuple[int, Edges]:
-    """With its score, which is 100 for a full box on clear ground."""
-    columns, rows = _grid_lines(x, side, frame.width), _grid_lines(y, side, frame.height)
-    like = _object_like(_colour_bins(frame, (columns[:-1] + columns[1:]) // 2, (rows[:-1] + rows[1:]) // 2))
-    column, row = (int(np.searchsorted(lines, at, "right")) - 1 for lines, at in ((columns, x), (rows, y)))
-    left, top, right, bottom = _densest_box(like, column, row)
-    edges = int(columns[left]), int(rows[top]), int(columns[right]), int(rows[bottom])
-    fits = min(left, top) >= RIM and max(right, bottom) <= GRID - RIM and min(right - left, bottom - top) >= GRID // 8
-    if not fits or min(edges[2] - edges[0], edges[3] - edges[1]) < SMALLEST_BOX:
-        return 0, edges
-    inside, around = like[top:bottom, left:right], like[top - RIM : bottom + RIM, left - RIM : right + RIM]
-    filled, spilt = int(inside.sum()), int(around.sum() - inside.sum())
-    return 100 * filled // inside.size - SPILL_WEIGHT * 100 * spilt // (around.size - inside.size), edges
+def _tightened(frame: Frame, x: int, y: int, box: Box) -> Box:
+    """The network's edges are a little vague. Where colour outlines much the same box clearly, that one is exact."""
+    sides = (int(max(box.w, box.h)) * quarters // 4 for quarters in OUTLINE_WINDOWS)
+    score, (left, top, right, bottom) = max(outline_in_window(frame, x, y, side) for side in sides)
+    shared_width, shared_height = (
+        min(right, box.x + box.w) - max(left, box.x),
+        min(bottom, box.y + box.h) - max(top, box.y),
+    )
+    agrees = 5 * shared_width * shared_height > 3 * max(box.w * box.h, (right - left) * (bottom - top))
+    return Box(left, top, right - left, bottom - top) if score >= CLEAR_OUTLINE and agrees else box
 
 
-def _grid_lines(centre: int, side: int, limit: int) -> NDArray[np.int64]:
-    start, stop = max(0, centre - side // 2), min(limit, centre + side // 2)
-    return start + np.arange(GRID + 1, dtype=np.int64) * (stop - start) // GRID
-
-
-def _colour_bins(frame: Frame, columns: NDArray[np.int64], rows: NDArray[np.int64]) -> NDArray[np.int64]:
-    luma = frame.y[np.ix_(rows, columns)].astype(np.int64)
-    if not frame.has_colour:
-        return luma >> 4
-    height, width = frame.u.shape
-    places = np.ix_(np.minimum(rows // 2, height - 1), np.minimum(columns // 2, width - 1))
-    # Half a bin is added so that grey lies in the middle of one.
-    u, v = (np.minimum(plane[places].astype(np.int64) + 8, 255) >> 4 for plane in (frame.u, frame.v))
-    return u << 8 | v << 4 | luma >> 4
-
-
-def _object_like(bins: NDArray[np.int64]) -> NDArray[np.bool_]:
-    inner = bins[RIM:-RIM, RIM:-RIM]
-    inner_counts = np.bincount(inner.ravel(), minlength=_BINS)
-    rim_counts = np.bincount(bins.ravel(), minlength=_BINS) - inner_counts
-    return (inner_counts * (bins.size - inner.size) > RARITY * rim_counts * inner.size)[bins]
-
-
-def _densest_box(like: NDArray[np.bool_], column: int, row: int) -> Edges:
-    """The box round a sample that gains most from object-like samples, less the others; by turns across and down."""
-    gains = np.where(like, 2, -1)
-    top, bottom = max(0, row - RIM), row + RIM
-    for _ in range(3):
-        left, right = _best_run(gains[top:bottom].sum(axis=0), column)
-        top, bottom = _best_run(gains[:, left:right].sum(axis=1), row)
-    return left, top, right, bottom
-
-
-def _best_run(gains: NDArray[np.int64], through: int) -> tuple[int, int]:
-    return through - int(np.argmax(np.cumsum(gains[through::-1]))), through + 1 + int(
-        np.argmax(np.cumsum(gains[through:]))
+def _default_square(frame: Frame, x: int, y: int) -> Box:
+    side = max(2 * SMALLEST_BOX, min(frame.width, frame.height) // DEFAULT_SIDE_DIVISOR)
+    return Box(
+        max(0, min(x - side // 2, frame.width - side)), max(0, min(y - side // 2, frame.height - side)), side, side
     )
 
 
-def _default_square(frame: Frame, x: int, y: int) -> Edges:
-    side = max(2 * SMALLEST_BOX, min(frame.width, frame.height) // DEFAULT_SIDE_DIVISOR)
-    left, top = max(0, min(x - side // 2, frame.width - side)), max(0, min(y - side // 2, frame.height - side))
-    return left, top, left + side, top + side
-
-
-def _area(edges: Edges) -> int:
-    return (edges[2] - edges[0]) * (edges[3] - edges[1])
+def _span(centre_q16: int, side_q16: int, tapped: int, pixels: int) -> tuple[int, int]:
+    """The first pixel and the number of pixels. They lie in the frame, and hold the tapped one."""
+    first = max(min((2 * centre_q16 - side_q16 + (1 << 16)) >> 17, tapped, pixels - SMALLEST_BOX), 0)
+    end = min(max((2 * centre_q16 + side_q16 + (1 << 16)) >> 17, tapped + 1, first + SMALLEST_BOX), pixels)
+    return first, end - first

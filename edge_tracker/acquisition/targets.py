@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from edge_tracker.acquisition.rivals import update_rivals
 from edge_tracker.acquisition.tap import extent_at
+from edge_tracker.acquisition.taps import LastTap
 from edge_tracker.commands import MOST_TARGETS
 from edge_tracker.config.tracker import TrackerSettings
 from edge_tracker.engines.choosing import visible_box
@@ -32,6 +33,7 @@ class Targets:
         """The marker's number, for each target that began on one."""
         self.trackers: dict[int, Tracker] = {}
         self.next_id = 1
+        self.last_tap: LastTap | None = None
         self.revision = 0
         """The number of changes so far."""
         self.announce = False
@@ -114,6 +116,11 @@ class Targets:
         for tracker in self.trackers.values():
             tracker.shift(right, down)
 
+    def box_of(self, target_id: int) -> Box | None:
+        """Where a target was last seen, unless it is lost or gone."""
+        track = self._first_tracks.get(target_id) or self._tracks.get(target_id)
+        return track.box if track and target_id in self.trackers and track.state is not State.LOST else None
+
     def find(self, target_id: int | None) -> int:
         """Check that the id exists, and return it. None stands for the newest target."""
         if not self.trackers:
@@ -149,6 +156,7 @@ class Targets:
             self._seat(frame)
             tracker.update(frame)  # This keeps the velocity fresh, even if every frame brings a correction.
         self._seat(frame, without={change.id})
+        tracker.is_guess = False
         self._first_tracks[change.id] = tracker.correct(frame, box)
         return box
 
@@ -170,6 +178,8 @@ class Targets:
         elif len(self.trackers.keys() - {change.id}) >= MOST_TARGETS:
             raise CommandError(f"the limit is {MOST_TARGETS} targets: forget one first")
         self.trackers[change.id] = tracker
+        if self.last_tap and self.last_tap.target_id == change.id and change.id == self.next_id:
+            tracker.is_guess = self.last_tap.extent.is_guess
         self._first_tracks.pop(change.id, None)
         self.next_id = max(self.next_id, change.id + 1)
         return tracker

@@ -15,17 +15,17 @@ from edge_tracker.core.histograms import (
     similarity_q15,
 )
 from edge_tracker.core.jit import kernel
-from edge_tracker.core.records import Array, Field, Layout, Place, Record, fixed, record_type
+from edge_tracker.core.records import Array, Field, Layout, Model, Place, Scratch, Tables, fixed, record_type
 from edge_tracker.core.sampling import WINDOW, choose_lattice, cover
 from edge_tracker.frame import Planes
+from edge_tracker.parameters import tuning
+from edge_tracker.parameters.tuning import SAMPLES, SURROUND_SAMPLES
 
-SAMPLES = 32  # at most, across the box
 BOX_REACH_Q8 = 1 << 8
-SURROUND_SAMPLES = 16
-SURROUND_REACH_Q8 = 2 << 8
-RARE_SHARE_Q30 = fixed(1e-4, 30)
-MOST_CHANCE_Q15 = fixed(0.5, 15)
-LEAST_MARGIN_Q15 = fixed(0.4, 15)
+SURROUND_REACH_Q8 = fixed(tuning.SURROUND_REACH, 8)
+RARE_SHARE_Q30 = fixed(tuning.RARE_SHARE, 30)
+MOST_CHANCE_Q15 = fixed(tuning.MOST_CHANCE, 15)
+LEAST_MARGIN_Q15 = fixed(tuning.LEAST_MARGIN, 15)
 
 _ROOTS = Field(np.uint16, 0, ONE_Q15, (BINS,))
 APPEARANCE: Layout = {"model_root_q15": _ROOTS, "surround_root_q15": _ROOTS}
@@ -33,7 +33,7 @@ VIEW = record_type(window=WINDOW, histogram=HISTOGRAM, weights_q12=(np.int32, BI
 
 
 @kernel
-def observe(view: Record, tables: Record, planes: Planes, place: Place) -> None:
+def observe(view: Scratch, tables: Tables, planes: Planes, place: Place) -> None:
     """Count the candidate's histogram at a place, on the lattice last chosen."""
     cover(view.window, planes, place, BOX_REACH_Q8)
     count_target(view.histogram, view.window, tables)
@@ -41,7 +41,7 @@ def observe(view: Record, tables: Record, planes: Planes, place: Place) -> None:
 
 @kernel
 def learn(
-    appearance: Record, view: Record, tables: Record, planes: Planes, feature: int, place: Place, share_q15: int
+    appearance: Model, view: Scratch, tables: Tables, planes: Planes, feature: int, place: Place, share_q15: int
 ) -> None:
     """Blend the place's histogram into the model, and take its surround anew."""
     choose_lattice(view.window, feature, place, SAMPLES)
@@ -54,14 +54,14 @@ def learn(
 
 
 @kernel
-def similarity_at_q15(appearance: Record, view: Record, tables: Record, planes: Planes, place: Place) -> int:
+def similarity_at_q15(appearance: Model, view: Scratch, tables: Tables, planes: Planes, place: Place) -> int:
     """ρ of the model and a place, on the lattice last chosen."""
     observe(view, tables, planes, place)
     return similarity_q15(appearance.model_root_q15, view.histogram, tables)
 
 
 @kernel
-def likeness_q15(appearance: Record) -> int:
+def likeness_q15(appearance: Model) -> int:
     """ρ of the target and its surround."""
     return overlap_q15(appearance.model_root_q15, appearance.surround_root_q15)
 
@@ -81,7 +81,7 @@ def gradient_confidence_q15(rho_q15: int, surround_rho_q15: int) -> int:
 
 
 @kernel
-def fill_likelihoods(likelihoods_q12: Array, appearance: Record) -> None:
+def fill_likelihoods(likelihoods_q12: Array, appearance: Model) -> None:
     """target / (target + surround) for each bin."""
     inside_root_q15, outside_root_q15 = appearance.model_root_q15, appearance.surround_root_q15
     for bin in range(BINS):

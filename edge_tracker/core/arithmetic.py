@@ -106,3 +106,21 @@ def exp_q16(power_q16: int) -> int:
     tail_q16 = ONE_Q16 + divide_round(power_q16, 3)
     tail_q16 = ONE_Q16 + shift_round(power_q16 * tail_q16, 17)
     return ONE_Q16 + times(power_q16, tail_q16)
+
+
+@kernel
+def wide_exp_q16(power_q16: int) -> int:
+    """e**power to 2 parts in 10,000, for powers within ±3. A small power's series is squared five times."""
+    small_q30 = power_q16 << 9
+    result_q30 = (1 << 30) + divide_round(small_q30, 3)
+    result_q30 = (1 << 30) + shift_round(small_q30 * result_q30, 31)
+    result_q30 = (1 << 30) + shift_round(small_q30 * result_q30, 30)
+    for _ in range(4):
+        result_q30 = shift_round_up(result_q30 * result_q30, 30)
+    return shift_round_up(shift_round_up(result_q30, 6) ** 2, 32)
+
+
+@kernel
+def ramp_q16(value_q16: int, start_q16: int, span_q16: int) -> int:
+    """0 up to the start, and then rising to 1 over the span."""
+    return clamp(divide_round((value_q16 - start_q16) << 16, span_q16), 0, ONE_Q16)

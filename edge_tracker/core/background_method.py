@@ -16,7 +16,17 @@ from edge_tracker.core.background.model import guess_behind, observe
 from edge_tracker.core.jit import inlined, kernel
 from edge_tracker.core.motion import predicted, tick_us
 from edge_tracker.core.presence import RULES, conclude, expected_place
-from edge_tracker.core.records import Layout, Place, Record, Workspace, fixed, new_record, record_type
+from edge_tracker.core.records import (
+    Layout,
+    Model,
+    Place,
+    Scratch,
+    Struct,
+    Workspace,
+    fixed,
+    new_record,
+    record_type,
+)
 from edge_tracker.core.target import COUNTER_MASK, LOST, TARGET, TRACKING, Report, place_of, report
 from edge_tracker.frame import Planes
 from edge_tracker.parameters import background as tuning
@@ -30,17 +40,17 @@ STATE: Layout = {"target": TARGET, "body": BODY, "background": MODEL}
 OPTIONS = record_type(rules=RULES, period_ns=np.int64)
 
 
-def new_workspace(state: Record, settings: Mapping[str, Any]) -> Workspace:
+def new_workspace(state: Struct, settings: Mapping[str, Any]) -> Workspace:
     """This method has no tables, so its measures take their place."""
     return Workspace(state, new_record(VIEW), new_record(MEASURES), new_options(settings))
 
 
-def new_options(settings: Mapping[str, Any]) -> Record:
+def new_options(settings: Mapping[str, Any]) -> Struct:
     rules = new_record(
         RULES,
-        faint_q15=LOST_BELOW_Q15,
-        keep_q15=fixed(tuning.KEEP_ABOVE, 15),
-        claim_q15=CLAIM_ABOVE_Q15,
+        lost_threshold_q15=LOST_BELOW_Q15,
+        coasting_threshold_q15=fixed(tuning.KEEP_ABOVE, 15),
+        tracking_threshold_q15=CLAIM_ABOVE_Q15,
         patience=tuning.PATIENCE,
         confirmations=tuning.CONFIRMATIONS,
         momentum_q15=ONE_Q15,
@@ -57,7 +67,7 @@ def start(work: Workspace, planes: Planes) -> tuple[int, list[Place]]:
 
 
 @kernel
-def step(state: Record, view: Record, measures: Record, options: Record, planes: Planes, time_ns: int) -> Report:
+def step(state: Struct, view: Scratch, measures: Struct, options: Struct, planes: Planes, time_ns: int) -> Report:
     view.body_count = 1
     announce(state.target, state.body, view, options, 0, planes, time_ns)
     observe(state.background, view, planes)
@@ -66,7 +76,7 @@ def step(state: Record, view: Record, measures: Record, options: Record, planes:
 
 @kernel
 def announce(
-    target: Record, body: Record, view: Record, options: Record, slot: int, planes: Planes, time_ns: int
+    target: Struct, body: Struct, view: Scratch, options: Struct, slot: int, planes: Planes, time_ns: int
 ) -> None:
     """Tell the model and the other targets where this one is expected in the coming frame."""
     last_ns = target.time_ns
@@ -77,7 +87,7 @@ def announce(
 
 @kernel
 def begin(
-    target: Record, body: Record, model: Record, view: Record, measures: Record, slot: int, planes: Planes
+    target: Struct, body: Struct, model: Model, view: Scratch, measures: Struct, slot: int, planes: Planes
 ) -> int:
     """Learn the foreground in the target's box. If there is little, the thing has been there all along."""
     place = place_of(target)
@@ -103,12 +113,12 @@ def begin(
 
 @kernel
 def follow(
-    target: Record,
-    body: Record,
-    model: Record,
-    view: Record,
-    measures: Record,
-    options: Record,
+    target: Struct,
+    body: Struct,
+    model: Model,
+    view: Scratch,
+    measures: Struct,
+    options: Struct,
     slot: int,
     planes: Planes,
     time_ns: int,
@@ -145,13 +155,13 @@ def follow(
 
 
 @kernel
-def _publish(view: Record, slot: int, place: Place, slant_q15: int, state: int) -> None:
+def _publish(view: Scratch, slot: int, place: Place, slant_q15: int, state: int) -> None:
     row = view.bodies[slot]
     row[0], row[1], row[2], row[3], row[4] = place[0], place[1], 0 if state == LOST else place[2], place[3], slant_q15
 
 
 @kernel
-def _learn(body: Record, measures: Record, found: Ellipse, share_q15: int) -> None:
+def _learn(body: Struct, measures: Struct, found: Ellipse, share_q15: int) -> None:
     span_q16 = square_root(found[2] * found[2] + found[3] * found[3])
     if body.frames == tuning.YOUNG_FRAMES and 32 * span_q16 > 31 * times(body.span_q16, MOST_SWELLING_Q16):
         share_q15 = SWOLLEN_LEARNING_Q15
@@ -163,7 +173,7 @@ def _learn(body: Record, measures: Record, found: Ellipse, share_q15: int) -> No
 
 
 @kernel
-def _confidence_q15(measures: Record, body: Record, target: Record, found: Ellipse) -> int:
+def _confidence_q15(measures: Struct, body: Struct, target: Struct, found: Ellipse) -> int:
     """The share of the usual area that is seen. It is less if the ellipse is hollow, or mostly within another."""
     filled_q8 = shift_round(shift_round(found[2] * found[3], 24) * FILLED_BOX_Q15, 15)
     filled_q8 = shift_round(filled_q8 * (2 * ONE_Q15 - abs(found[4])), 16)  # A slanted ellipse fills less of its box.
@@ -174,7 +184,7 @@ def _confidence_q15(measures: Record, body: Record, target: Record, found: Ellip
 
 
 @inlined
-def _nearest_free_blob(target: Record, body: Record, view: Record, slot: int) -> int:
+def _nearest_free_blob(target: Struct, body: Struct, view: Scratch, slot: int) -> int:
     """The index of the nearest thing of about the target's area that no other target is on, or -1."""
     boxes = min(tuning.SEARCH_BOXES + target.search_cursor // tuning.SEARCH_FRAMES_A_BOX, 1 << 12)
     nearest, nearest_q16 = -1, boxes * max(target.sides_q16[0], target.sides_q16[1])
@@ -194,6 +204,6 @@ def _nearest_free_blob(target: Record, body: Record, view: Record, slot: int) ->
 
 
 @kernel
-def _centre_q16(blob: Record, cell: int) -> tuple[int, int]:
+def _centre_q16(blob: Struct, cell: int) -> tuple[int, int]:
     x_q16, y_q16 = divide_round(blob.sum_x << 16, blob.mass), divide_round(blob.sum_y << 16, blob.mass)
     return (x_q16 + (1 << 15)) * cell, (y_q16 + (1 << 15)) * cell

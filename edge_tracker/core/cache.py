@@ -22,7 +22,8 @@ from edge_tracker.config.folders import cache_folder
 
 log = logging.getLogger(__name__)
 
-KEPT_FOLDERS = 3  # more than one, so that two installed versions do not clear each other's
+COMPILED_IN = "core/**/*.py", "parameters/*.py", "frame.py"
+KEPT_FOLDERS = 3  # Several are kept, so that two installed versions do not clear each other's.
 
 
 class ForgivingCache(FunctionCache):
@@ -57,7 +58,7 @@ def cache_for(function: Callable[..., Any]) -> Any:
 @functools.cache
 def kernel_folder() -> Path | None:
     """The folder for this version of the core, or None where it cannot be written."""
-    folder = cache_folder().absolute() / f"kernels-{source_key(Path(__file__).parent)}"
+    folder = cache_folder().absolute() / f"kernels-{source_key(Path(__file__).parents[1])}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
@@ -70,9 +71,10 @@ def kernel_folder() -> Path | None:
     return folder
 
 
-def source_key(sources: Path) -> str:
+def source_key(package: Path) -> str:
+    """A hash of all that kernels compile in. The weights are not among it, since they are passed as an argument."""
     digest = hashlib.sha256(f"{numba.__version__} {bool(numba.config.BOUNDSCHECK)}".encode())
-    for path in sorted(sources.rglob("*.py")):
+    for path in sorted(path for pattern in COMPILED_IN for path in package.glob(pattern)):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 

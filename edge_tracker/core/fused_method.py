@@ -1,104 +1,121 @@
-"""The `fused` method: a correlation filter on cells of gradient histograms, plus colour weights."""
+"""The `fused` method: a correlation filter on gradient histograms and colour weights, corrected by a small network."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, blend, shift_round
-from edge_tracker.core.fused.colour import surround_similarity_q15
+from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, blend
+from edge_tracker.core.fused.asking import learn_keys
+from edge_tracker.core.fused.colour import surround_match_q16, surround_similarity_q15
 from edge_tracker.core.fused.course import (
     COURSE,
-    COURSE_FALL_Q16,
-    hold_course,
+    COURSE_EDGE_PENALTY_Q16,
     is_contested,
     place_on_course,
     set_course,
 )
-from edge_tracker.core.fused.learning import keep_up, learn_first
-from edge_tracker.core.fused.looking import SCRATCH, look, prepare
-from edge_tracker.core.fused.model import MODEL, boxes_away_q16
-from edge_tracker.core.fused.recovery import FAR_BAR_Q16, bar_q16, note_impostor, patrol, scan, search
-from edge_tracker.core.jit import kernel
+from edge_tracker.core.fused.deciding import decide, search_if_in_doubt
+from edge_tracker.core.fused.grid import grid_of
+from edge_tracker.core.fused.learning import learn_first, update_model
+from edge_tracker.core.fused.locating import Sighting, locate
+from edge_tracker.core.fused.looking import SCRATCH, Match, look, prepare
+from edge_tracker.core.fused.model import COLOUR, LAST_ANSWER, MODEL, boxes_away_q16
+from edge_tracker.core.fused.network_layout import shared_network
+from edge_tracker.core.fused.recovery import (
+    FAR_THRESHOLD_Q16,
+    note_distractor,
+    sample_distractors,
+    scan,
+)
+from edge_tracker.core.jit import inlined, kernel
 from edge_tracker.core.motion import predicted, tick_us
-from edge_tracker.core.presence import conclude, expected_place
-from edge_tracker.core.records import Layout, Place, Record, Workspace, fixed, new_record, record_type
-from edge_tracker.core.search import PEAKS, advance_search, at_peak
+from edge_tracker.core.presence import expected_place
+from edge_tracker.core.records import Layout, Place, Scratch, Struct, Tables, fixed, new_record, record_type
 from edge_tracker.core.tables import new_tables
-from edge_tracker.core.target import LOST, TARGET, TRACKING, Report, report
+from edge_tracker.core.target import LOST, TARGET, TRACKING, Report, place_of, report
 from edge_tracker.frame import Planes
+from edge_tracker.parameters import tuning
+from edge_tracker.parameters.tuning import DISTRACTOR_EVERY, KEYS_EVERY, PEAKS
+from edge_tracker.parameters.weights import weights_digest as weights_digest
 
-FAINT_Q15, KEEP_Q15, CLAIM_Q15 = fixed(0.44, 15), fixed(0.51, 15), fixed(0.62, 15)
-PATIENCE = 3
-CONFIRMATIONS = 3  # of a lost target more than a box from where it was; nearer, one sighting will do
-SEARCH_Q16 = fixed(0.66, 16)  # below this confidence, other places are tried too
-BETTER_Q16 = fixed(0.19, 16)  # and one must be this much better to be taken
-LEAP_Q16 = fixed(2.2, 16)  # boxes; a place farther off is confirmed as a lost target's would be
-MOMENTUM_Q15 = fixed(0.42, 15)  # of a slow target; at half a box a frame it is 1
-FALL_Q16 = fixed(0.28, 16)  # of the response towards the window's edge; at a box a frame it is half this
+DISTRACTOR_CONFIDENCE_Q16 = fixed(tuning.DISTRACTOR_CONFIDENCE, 16)
+FIRST_CONFIDENCE_Q16 = fixed(tuning.FIRST_CONFIDENCE, 16)
+MOMENTUM_Q15 = fixed(tuning.MOMENTUM, 15)
+EDGE_PENALTY_Q16 = fixed(tuning.EDGE_PENALTY, 16)
+CLEAR_CONFIDENCE_Q16 = fixed(tuning.CLEAR_CONFIDENCE, 16)
+BLIND_TARGET_RHO_Q16, BLIND_SURROUND_RHO_Q16 = fixed(tuning.BLIND_TARGET_RHO, 16), fixed(tuning.BLIND_SURROUND_RHO, 16)
+KEYS_PRESENCE_Q16 = fixed(tuning.KEYS_PRESENCE, 16)
+FIRST_KEYS_CONFIDENCE_Q16 = fixed(tuning.FIRST_KEYS_CONFIDENCE, 16)
 
-STATE: Layout = {"target": TARGET, "model": MODEL, "course": COURSE}
+STATE: Layout = {"target": TARGET, "model": MODEL, "answer": LAST_ANSWER, "course": COURSE}
 OPTIONS = record_type(period_ns=np.int64)
 
 
-def new_workspace(state: Record, settings: Mapping[str, Any]) -> Workspace:
+class Workspace(NamedTuple):
+    state: Struct
+    scratch: Scratch
+    tables: Tables
+    options: Struct
+    network: Struct  # All trackers share this, and none writes to it.
+
+
+def new_workspace(state: Struct, settings: Mapping[str, Any]) -> Workspace:
     options = new_record(OPTIONS, period_ns=round(1e9 / settings["frame_rate"]))
-    return Workspace(state, new_record(SCRATCH), new_tables(), options)
+    return Workspace(state, new_record(SCRATCH), new_tables(), options, shared_network())
 
 
 def start(work: Workspace, planes: Planes) -> tuple[int, list[Place]]:
     """Learn the target. Returns its ρ with its surround, and the places in the frame that would pass for it."""
-    state, scratch, tables, _ = work
-    learn_first(work, planes)
+    state, scratch, tables, _, network = work
+    scratch.speed_q16 = scratch.is_colour_blind = 0
+    learn_first(state, scratch, tables, planes)
+    learn_keys(state.model, scratch, tables, network, planes, place_of(state.target))
+    state.answer.presence_q16, state.model.mean_confidence_q16 = ONE_Q16, FIRST_CONFIDENCE_Q16
     scan(state, scratch, planes, 0, False)
-    places = [at_peak(scratch.scan, state.target, peak) for peak in range(PEAKS)]
-    matches = [look(scratch.far, state.model, scratch, tables, planes, place, 0) for place in places]
-    for match in matches:
-        note_impostor(state, tables, match)
-    look_alikes = [place for place, confidence_q16 in matches if confidence_q16 >= FAR_BAR_Q16]
+    matches = [note_distractor(state, scratch, tables, network, planes, peak) for peak in range(PEAKS)]
+    look_alikes = [place for place, confidence_q16 in matches if confidence_q16 >= FAR_THRESHOLD_Q16]
     return surround_similarity_q15(tables, state.model.colours), look_alikes
 
 
 @kernel
-def step(state: Record, scratch: Record, tables: Record, options: Record, planes: Planes, time_ns: int) -> Report:
-    target, model, course = state.target, state.model, state.course
-    elapsed_us = tick_us(target, time_ns, options.period_ns)
-    expected = _expect(state, scratch, tables, planes, elapsed_us)
-    prepare(model, scratch)
-    fall_q16 = COURSE_FALL_Q16 if course.frames else blend(FALL_Q16, FALL_Q16 >> 1, scratch.speed_q16 >> 1)
-    found, confidence_q16 = look(scratch.near, model, scratch, tables, planes, expected, fall_q16)
-    is_clear = target.state == TRACKING and confidence_q16 >> 1 >= CLAIM_Q15
-    if is_clear and not course.frames and is_contested(scratch.near, model, scratch.speed_q16):
-        set_course(course, target)
-        expected = place_on_course(course, target, elapsed_us, planes)
-
-    boxes_q16, jumped = boxes_away_q16(state, tables, found), False
-    enough_q16 = FAINT_Q15 << 1 if course.frames else SEARCH_Q16  # on a course, a search would find the look-alike
-    if confidence_q16 < (bar_q16(state, boxes_q16) if target.state == LOST else enough_q16):
-        to_beat_q16 = confidence_q16 + (0 if target.state == LOST else BETTER_Q16)
-        other, other_confidence_q16 = search(state, scratch, tables, planes, to_beat_q16)
-        jumped, target.sightings = other_confidence_q16 > 0, 0
-        if jumped:
-            found, confidence_q16, boxes_q16 = other, other_confidence_q16, boxes_away_q16(state, tables, other)
-            course.frames, target.state = 0, LOST if boxes_q16 > LEAP_Q16 else target.state
-        advance_search(target)
-    elif target.state != LOST:
-        target.search_cursor = 0
-
-    was_lost = target.state == LOST
-    _set_bars(scratch.rules, state, boxes_q16)
-    conclude(target, scratch.rules, found, min(shift_round(confidence_q16, 1), ONE_Q15), elapsed_us, planes)
-    if course.frames:
-        hold_course(course, target, expected, found)
+def step(
+    state: Struct, scratch: Scratch, tables: Tables, options: Struct, network: Struct, planes: Planes, time_ns: int
+) -> Report:
+    target = state.target
+    elapsed_us, was_lost = tick_us(target, time_ns, options.period_ns), target.state == LOST
+    expected, match = _filter(state, scratch, tables, planes, elapsed_us)
+    sighting = locate(state, scratch, tables, network, planes, expected, match)
+    sighting, jumped = search_if_in_doubt(state, scratch, tables, network, planes, sighting)
+    decide(state, scratch, tables, planes, elapsed_us, expected, sighting)
     if not (was_lost or jumped or target.missed):
-        learnt = keep_up(state, scratch, tables, planes, boxes_q16, confidence_q16)
-        if learnt and confidence_q16 >= SEARCH_Q16:
-            patrol(state, scratch, tables, planes)
+        update_model(state, scratch, tables, planes, match[0], sighting)
+        _take_turn(state, scratch, tables, network, planes, sighting)
     return report(target)
 
 
+@inlined
+def _filter(state: Struct, scratch: Scratch, tables: Tables, planes: Planes, elapsed_us: int) -> tuple[Place, Match]:
+    """Run the filter round the expected place. Returns that place, and the filter's match."""
+    target, model, course = state.target, state.model, state.course
+    expected = _expect(state, scratch, tables, planes, elapsed_us)
+    prepare(model, scratch)
+    penalty_q16 = blend(EDGE_PENALTY_Q16, EDGE_PENALTY_Q16 >> 1, scratch.speed_q16 >> 1)
+    penalty_q16 = COURSE_EDGE_PENALTY_Q16 if course.frames else penalty_q16
+    match = look(scratch.near, model, scratch, tables, planes, expected, penalty_q16)
+    scratch.is_colour_blind = scratch.near.cues_q16[COLOUR] < BLIND_TARGET_RHO_Q16 and (
+        surround_match_q16(scratch.colour, tables, model.colours, scratch.near, grid_of(model.columns))
+        < BLIND_SURROUND_RHO_Q16
+    )
+    is_clear = target.state == TRACKING and match[1] >= CLEAR_CONFIDENCE_Q16
+    if is_clear and not course.frames and is_contested(model, scratch, tables, planes, expected):
+        set_course(course, target)
+        expected = place_on_course(course, target, elapsed_us, planes)
+    return expected, match
+
+
 @kernel
-def _expect(state: Record, scratch: Record, tables: Record, planes: Planes, elapsed_us: int) -> Place:
+def _expect(state: Struct, scratch: Scratch, tables: Tables, planes: Planes, elapsed_us: int) -> Place:
     """Where to look first. Sets the frame's speed and momentum."""
     target, course = state.target, state.course
     scratch.speed_q16 = min(boxes_away_q16(state, tables, predicted(target, elapsed_us, ONE_Q15, planes)), ONE_Q16)
@@ -110,8 +127,24 @@ def _expect(state: Record, scratch: Record, tables: Record, planes: Planes, elap
     return expected_place(target, scratch.rules, elapsed_us, planes)
 
 
-@kernel
-def _set_bars(rules: Record, state: Record, boxes_q16: int) -> None:
-    rules.faint_q15, rules.keep_q15, rules.patience = FAINT_Q15, KEEP_Q15, PATIENCE
-    rules.claim_q15 = bar_q16(state, boxes_q16) >> 1 if state.target.state == LOST else CLAIM_Q15
-    rules.confirmations = CONFIRMATIONS if boxes_q16 > ONE_Q16 else 1
+@inlined
+def _take_turn(
+    state: Struct, scratch: Scratch, tables: Tables, network: Struct, planes: Planes, sighting: Sighting
+) -> None:
+    """Two costly jobs take turns, in frames in which a calm tracker has not asked the network."""
+    model = state.model
+    if state.target.state != TRACKING and not state.course.frames:
+        wants_keys = False
+    elif not model.has_keys:
+        wants_keys = sighting.confidence_q16 >= FIRST_KEYS_CONFIDENCE_Q16
+    elif sighting.rests:
+        wants_keys = False
+    elif model.frames % DISTRACTOR_EVERY == 2 and not scratch.is_colour_blind:
+        wants_keys = False
+        if sighting.confidence_q16 >= DISTRACTOR_CONFIDENCE_Q16:
+            sample_distractors(state, scratch, tables, network, planes)
+    else:
+        is_due = model.frames % KEYS_EVERY == 0 or scratch.is_colour_blind != 0
+        wants_keys = is_due and state.answer.presence_q16 > KEYS_PRESENCE_Q16
+    if wants_keys:
+        learn_keys(model, scratch, tables, network, planes, place_of(state.target))

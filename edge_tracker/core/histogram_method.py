@@ -7,7 +7,6 @@ import numpy as np
 
 from edge_tracker.core.appearance import (
     APPEARANCE,
-    SAMPLES,
     VIEW,
     colour_confidence_q15,
     gradient_confidence_q15,
@@ -23,18 +22,28 @@ from edge_tracker.core.mean_shift import correct_for_background, pull, weigh_bin
 from edge_tracker.core.motion import tick_us
 from edge_tracker.core.presence import conclude, expected_place, should_search
 from edge_tracker.core.published import COMMON, SMALL_STEP_Q16, TILE_BOXES_Q8, common_options, scan_frame, should_learn
-from edge_tracker.core.records import Layout, Place, Record, Workspace, fixed, new_record, record_type
+from edge_tracker.core.records import (
+    Layout,
+    Place,
+    Scratch,
+    Struct,
+    Tables,
+    Workspace,
+    fixed,
+    new_record,
+    record_type,
+)
 from edge_tracker.core.sampling import COLOUR, choose_lattice
 from edge_tracker.core.search import PROBES, SCAN, advance_search, proposal
 from edge_tracker.core.tables import new_tables
 from edge_tracker.core.target import LOST, TARGET, Report, moved, place_of, report, zoomed
 from edge_tracker.frame import Planes
+from edge_tracker.parameters import tuning
+from edge_tracker.parameters.tuning import HISTOGRAM_PROBE_ROUNDS, HISTOGRAM_ROUNDS, SAMPLES
 
-ROUNDS = 20
-PROBE_ROUNDS = 4
-FALL_Q15 = fixed(1 / 1024, 15)  # a smaller change in ρ counts as none
+LEAST_FALL_Q15 = fixed(tuning.LEAST_FALL, 15)
 BY_COLOUR = 0, 0  # as the cues that steer: gradients would lead a probe away from the peak that colour found
-TRIAL_ZOOMS_Q16 = fixed(0.9, 16), fixed(1.1, 16)
+TRIAL_ZOOMS_Q16 = tuple(fixed(zoom, 16) for zoom in tuning.TRIAL_ZOOMS)
 
 STATE: Layout = {"target": TARGET, "colour": APPEARANCE, "gradient": APPEARANCE}
 SCRATCH = record_type(
@@ -57,7 +66,7 @@ Cues = tuple[int, int]  # the first and the last
 Match = tuple[Place, int, int, int]  # a place, and in Q15 its confidence, its ρ, and its ρ in colour alone
 
 
-def new_workspace(state: Record, settings: Mapping[str, Any]) -> Workspace:
+def new_workspace(state: Struct, settings: Mapping[str, Any]) -> Workspace:
     options = new_record(
         OPTIONS,
         common=common_options(settings),
@@ -79,25 +88,37 @@ def start(work: Workspace, planes: Planes) -> tuple[int, list[Place]]:
         learn(state.gradient, scratch.gradient, tables, planes, int(options.step_bits), place, ONE_Q15)
     prepare(*work, BY_COLOUR)
     scan_frame(scratch.scan, scratch.colour, state.colour, state.target, planes)
-    matches = [locate(*work, planes, (x, y, *place[2:]), BY_COLOUR, ROUNDS) for x, y in scratch.scan.peaks_q16.tolist()]
-    look_alikes = [match[0] for match in matches if match[1] >= options.common.rules.distant_q15]
+    matches = [
+        locate(*work, planes, (x, y, *place[2:]), BY_COLOUR, HISTOGRAM_ROUNDS)
+        for x, y in scratch.scan.peaks_q16.tolist()
+    ]
+    look_alikes = [match[0] for match in matches if match[1] >= options.common.rules.candidate_threshold_q15]
     return int(scratch.likeness_q15[options.first_cue : options.last_cue + 1].min()), look_alikes
 
 
 @kernel
-def step(state: Record, scratch: Record, tables: Record, options: Record, planes: Planes, time_ns: int) -> Report:
+def step(state: Struct, scratch: Scratch, tables: Tables, options: Struct, planes: Planes, time_ns: int) -> Report:
     target, common, rules = state.target, options.common, options.common.rules
     elapsed_us = tick_us(target, time_ns, common.period_ns)
     cues = options.first_cue, options.last_cue
     prepare(state, scratch, tables, options, cues)
     best = locate(
-        state, scratch, tables, options, planes, expected_place(target, rules, elapsed_us, planes), cues, ROUNDS
+        state,
+        scratch,
+        tables,
+        options,
+        planes,
+        expected_place(target, rules, elapsed_us, planes),
+        cues,
+        HISTOGRAM_ROUNDS,
     )
     if target.state != LOST and options.resize:
         place, best_zoom_q16 = best[0], ONE_Q16
         for zoom_q16 in TRIAL_ZOOMS_Q16:
-            other = locate(state, scratch, tables, options, planes, zoomed(place, zoom_q16, planes), cues, ROUNDS)
-            if other[2] > best[2] + FALL_Q15:
+            other = locate(
+                state, scratch, tables, options, planes, zoomed(place, zoom_q16, planes), cues, HISTOGRAM_ROUNDS
+            )
+            if other[2] > best[2] + LEAST_FALL_Q15:
                 best, best_zoom_q16 = other, zoom_q16
         place = best[0][0], best[0][1], place[2], place[3]
         best = zoomed(place, blend(ONE_Q16, best_zoom_q16, common.size_blend_q15), planes), best[1], best[2], best[3]
@@ -106,8 +127,8 @@ def step(state: Record, scratch: Record, tables: Record, options: Record, planes
         scan_frame(scratch.scan, scratch.colour, state.colour, target, planes)
         for probe in range(PROBES):
             proposed = proposal(scratch.scan, target, probe, TILE_BOXES_Q8, planes)
-            other = locate(state, scratch, tables, options, planes, proposed, BY_COLOUR, PROBE_ROUNDS)
-            if other[1] > max(best[1], rules.distant_q15):
+            other = locate(state, scratch, tables, options, planes, proposed, BY_COLOUR, HISTOGRAM_PROBE_ROUNDS)
+            if other[1] > max(best[1], rules.candidate_threshold_q15):
                 best = other
         advance_search(target)
     found, confidence_q15, rho_q15, colour_rho_q15 = best
@@ -122,7 +143,7 @@ def step(state: Record, scratch: Record, tables: Record, options: Record, planes
 
 
 @kernel
-def prepare(state: Record, scratch: Record, tables: Record, options: Record, cues: Cues) -> None:
+def prepare(state: Struct, scratch: Scratch, tables: Tables, options: Struct, cues: Cues) -> None:
     """Work out what a frame's climbs share: each model's likeness to its surround, and its corrected form."""
     scratch.likeness_q15[0], scratch.likeness_q15[1] = likeness_q15(state.colour), likeness_q15(state.gradient)
     for cue in range(cues[0], cues[1] + 1):
@@ -136,10 +157,10 @@ def prepare(state: Record, scratch: Record, tables: Record, options: Record, cue
 
 @kernel
 def locate(
-    state: Record,
-    scratch: Record,
-    tables: Record,
-    options: Record,
+    state: Struct,
+    scratch: Scratch,
+    tables: Tables,
+    options: Struct,
     planes: Planes,
     place: Place,
     cues: Cues,
@@ -151,7 +172,7 @@ def locate(
     trial, height_q15, right_q16, down_q16 = place, 0, 0, 0
     for _ in range(rounds):
         trial_height_q15, next_right_q16, next_down_q16 = measure(scratch, tables, planes, trial, cues)
-        if trial_height_q15 < height_q15 - FALL_Q15:
+        if trial_height_q15 < height_q15 - LEAST_FALL_Q15:
             right_q16, down_q16 = shift_round(right_q16, 1), shift_round(down_q16, 1)
         else:
             place, height_q15, right_q16, down_q16 = trial, trial_height_q15, next_right_q16, next_down_q16
@@ -170,7 +191,7 @@ def locate(
 
 
 @kernel
-def measure(scratch: Record, tables: Record, planes: Planes, place: Place, cues: Cues) -> tuple[int, int, int]:
+def measure(scratch: Scratch, tables: Tables, planes: Planes, place: Place, cues: Cues) -> tuple[int, int, int]:
     """The Q15 ρ with the corrected model, and the mean shift in Q16 half-sizes."""
     sum_q15 = mass_q12 = moment_x_q28 = moment_y_q28 = 0
     for cue in range(cues[0], cues[1] + 1):

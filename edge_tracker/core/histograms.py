@@ -5,7 +5,7 @@ import numpy as np
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, blend, divide_round, interpolate, root_q8, shift_round, wide
 from edge_tracker.core.bins import BINS
 from edge_tracker.core.jit import kernel
-from edge_tracker.core.records import Array, Record, record_type
+from edge_tracker.core.records import Array, Scratch, Struct, Tables, record_type
 from edge_tracker.core.sampling import MOST_SAMPLES
 
 BLOCK = 16  # most bins are empty, so loops over a model skip them a block at a time
@@ -30,7 +30,7 @@ def is_filled(values: Array, first: int) -> bool:
 
 
 @kernel
-def count_target(histogram: Record, window: Record, tables: Record) -> None:
+def count_target(histogram: Scratch, window: Scratch, tables: Tables) -> None:
     """Count the window's samples under the Epanechnikov kernel.
 
     A sample adds at most 2**15, and a window has fewer than 2**13, so the total stays below 2**28.
@@ -51,7 +51,7 @@ def count_target(histogram: Record, window: Record, tables: Record) -> None:
 
 
 @kernel
-def count_surround(histogram: Record, window: Record) -> None:
+def count_surround(histogram: Scratch, window: Scratch) -> None:
     """Count the window's samples that lie outside the box, all alike."""
     _clear(histogram)
     used = total_q15 = 0
@@ -65,7 +65,7 @@ def count_surround(histogram: Record, window: Record) -> None:
 
 
 @kernel
-def similarity_q15(model_root_q15: Array, histogram: Record, tables: Record) -> int:
+def similarity_q15(model_root_q15: Array, histogram: Scratch, tables: Tables) -> int:
     """The Bhattacharyya coefficient ρ of a model and a counted histogram; 0 if that is empty."""
     sum_q23 = 0
     for bin in histogram.used_bins[: histogram.used]:
@@ -83,7 +83,7 @@ def overlap_q15(first_root_q15: Array, second_root_q15: Array) -> int:
 
 
 @kernel
-def absorb(model_root_q15: Array, histogram: Record, share_q15: int, tables: Record) -> None:
+def absorb(model_root_q15: Array, histogram: Scratch, share_q15: int, tables: Tables) -> None:
     """Blend a counted histogram's shares into a model's. An empty one changes nothing."""
     if histogram.total_q15 == 0:
         return
@@ -98,19 +98,19 @@ def absorb(model_root_q15: Array, histogram: Record, share_q15: int, tables: Rec
 
 
 @kernel
-def _fill_profile(profile_q15: Array, axis: Record, tables: Record) -> None:
+def _fill_profile(profile_q15: Array, axis: Struct, tables: Tables) -> None:
     for i in range(axis.count):
         profile_q15[i] = interpolate(tables.epanechnikov_q15, min(abs(axis.offsets_q16[i]), ONE_Q16) << 8)
 
 
 @kernel
-def _clear(histogram: Record) -> None:
+def _clear(histogram: Scratch) -> None:
     for bin in histogram.used_bins[: histogram.used]:
         histogram.counts_q15[bin] = 0
 
 
 @kernel
-def _add(histogram: Record, used: int, bin: int, weight_q15: int) -> int:
+def _add(histogram: Scratch, used: int, bin: int, weight_q15: int) -> int:
     """Returns the new length of the list. Writing to it every time spares a branch that cannot be predicted."""
     count_q15 = histogram.counts_q15[bin]
     histogram.counts_q15[bin] = count_q15 + weight_q15

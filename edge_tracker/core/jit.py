@@ -6,8 +6,10 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from llvmlite.binding import newpassmanagers
 from numba import typeof, types
 from numba.core.registry import CPUDispatcher
+from numba.extending import lower_cast
 
 from edge_tracker.core.cache import cache_for
 
@@ -18,6 +20,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Without numba's runtime (`_nrt`), a kernel that allocates does not compile, and no references are counted.
 OPTIONS = {"nopython": True, "nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
+# llvmlite's pass managers inherit a `_dispose` that does nothing, so compiling a method would leak some 80 MiB of them.
+for _manager in newpassmanagers.ModulePassManager, newpassmanagers.FunctionPassManager:
+    _manager._dispose = newpassmanagers.NewPassManager._dispose
+
 KERNELS: list["Kernel"] = []
 
 
@@ -25,7 +31,7 @@ class Kernel(CPUDispatcher):
     entry_point: Callable[..., Any] | None = None
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
-        """Between kernels every integer travels as int64, or numba would compile a copy for each width and constant."""
+        """Integers travel as int64 and arrays lose their sizes, or numba would compile a copy for each of those."""
         return super().get_call_template(tuple(map(_widened, args)), kws)
 
     def add_overload(self, compiled: Any) -> None:
@@ -42,9 +48,15 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+class Inlined(Kernel):
+    def __call__(self, *arguments: Any) -> Any:
+        """Called from Python, it runs as Python, and only the kernels that it calls are compiled."""
+        return self.py_func(*arguments)
+
+
 def inlined(function: Function) -> Function:
-    """A part of one kernel, compiled only within it. numba generates all of a kernel's callees anew at each level."""
-    return cast(Function, Kernel(function, locals={}, targetoptions={**OPTIONS, "inline": "always"}))
+    """A part of a kernel, compiled only within it. numba generates all of a kernel's callees anew at each level."""
+    return cast(Function, Inlined(function, locals={}, targetoptions={**OPTIONS, "inline": "always"}))
 
 
 def direct_call(function: Any, *example: Any) -> Callable[..., Any]:
@@ -64,11 +76,19 @@ def as_bytes(record: Any) -> np.ndarray:
 
 def _widened(argument: Any) -> Any:
     argument = types.unliteral(argument)
+    if isinstance(argument, types.NestedArray):
+        return types.Array(argument.dtype, argument.ndim, "C")
     if isinstance(argument, types.Integer):
         return types.int64
     if isinstance(argument, types.Tuple | types.UniTuple):
         return types.Tuple([_widened(item) for item in argument])
     return argument
+
+
+@lower_cast(types.NestedArray, types.Array)
+def _as_plain_array(context: Any, builder: Any, nested: Any, plain: Any, value: Any) -> Any:
+    """An array within a record is passed just as any other is."""
+    return value
 
 
 @functools.cache

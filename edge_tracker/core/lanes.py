@@ -12,11 +12,12 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model, type_callable
 
 LANES = 16
 # Only x86 multiplies and adds neighbours in one instruction. The order of an integer sum does not change it.
 ADDS_NEIGHBOURS = platform.machine().lower() in ("x86_64", "amd64")
+TERMS = 4  # `add_weighted` takes this many values at a time.
 
 Lanes: TypeAlias = Any
 
@@ -49,7 +50,7 @@ def zeros(typing_context: Any, dtype: Any) -> Any:
 @intrinsic
 def load(typing_context: Any, array: Any, first: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments, LANES), align=1)
+        return builder.load(_address(context, builder, signature.args[0], arguments[0], arguments[1], LANES), align=1)
 
     return LanesType(array.dtype)(array, types.int64), generate
 
@@ -60,7 +61,9 @@ def load_apart(typing_context: Any, array: Any, first: Any, ways: Any) -> Any:
     count = ways.literal_value
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        run = builder.load(_address(context, builder, signature, arguments, count * LANES), align=1)
+        run = builder.load(
+            _address(context, builder, signature.args[0], arguments[0], arguments[1], count * LANES), align=1
+        )
         parts = [_picked(builder, run, run, range(way, count * LANES, count)) for way in range(count)]
         return context.make_tuple(builder, signature.return_type, parts)
 
@@ -73,7 +76,7 @@ def store(typing_context: Any, array: Any, first: Any, lanes: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         values = _converted(builder, arguments[2], lanes, LanesType(array.dtype))
-        builder.store(values, _address(context, builder, signature, arguments, LANES), align=1)
+        builder.store(values, _address(context, builder, signature.args[0], arguments[0], arguments[1], LANES), align=1)
 
     return types.void(array, types.int64, lanes), generate
 
@@ -82,7 +85,9 @@ def store(typing_context: Any, array: Any, first: Any, lanes: Any) -> Any:
 def store_by_turns(typing_context: Any, array: Any, first: Any, even: Any, odd: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         values = _picked(builder, arguments[2], arguments[3], [i // 2 + i % 2 * LANES for i in range(2 * LANES)])
-        builder.store(values, _address(context, builder, signature, arguments, 2 * LANES), align=1)
+        builder.store(
+            values, _address(context, builder, signature.args[0], arguments[0], arguments[1], 2 * LANES), align=1
+        )
 
     return types.void(array, types.int64, LanesType(array.dtype), LanesType(array.dtype)), generate
 
@@ -112,6 +117,46 @@ def add_products(typing_context: Any, sums: Any, left: Any, right: Any) -> Any:
     return SUMS(SUMS, narrow, narrow), generate
 
 
+@intrinsic
+def add_weighted(typing_context: Any, sums: Any, weights: Any, first_weight: Any, values: Any, first: Any) -> Any:
+    """Add four int16 values to each of 16 int32 sums, each times its own weight. `weight_index` gives their order."""
+    wide = LanesType(types.int32)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def loaded(argument: int, skipped: int, count: int) -> Any:
+            row, at = arguments[argument], builder.add(arguments[argument + 1], ir.IntType(64)(skipped))
+            return builder.load(_address(context, builder, signature.args[argument], row, at, count), align=1)
+
+        def products(term: int, repeated: Any) -> Any:
+            count = repeated.type.count
+            factors = loaded(1, term * LANES, count), repeated
+            return builder.mul(*(builder.sext(each, LanesType(types.int32, count).vector) for each in factors))
+
+        result = arguments[0]
+        if ADDS_NEIGHBOURS:
+            for term in range(0, TERMS, 2):
+                pair = builder.bitcast(loaded(3, term, 2), LanesType(types.int32, 1).vector)
+                pairs = builder.bitcast(
+                    _picked(builder, pair, pair, [0] * LANES), LanesType(types.int16, 2 * LANES).vector
+                )
+                both = products(term, pairs)
+                even, odd = (_picked(builder, both, both, range(start, 2 * LANES, 2)) for start in range(2))
+                result = builder.add(result, builder.add(even, odd))
+        else:
+            terms = loaded(3, 0, TERMS)
+            for term in range(TERMS):
+                result = builder.add(result, products(term, _picked(builder, terms, terms, [term] * LANES)))
+        return result
+
+    return wide(wide, weights, types.int64, values, types.int64), generate
+
+
+@register_jitable
+def weight_index(term: Any, lane: Any) -> Any:
+    """Where `add_weighted` expects a weight, among those for one set of sums."""
+    return (term >> 1 << 1) * LANES + 2 * lane + (term & 1) if ADDS_NEIGHBOURS else term * LANES + lane
+
+
 def _reduction(name: str) -> Any:
     @intrinsic
     def reduce(typing_context: Any, lanes: Any) -> Any:
@@ -128,13 +173,13 @@ def _reduction(name: str) -> Any:
 
 total = _reduction("add")  # in the lanes' own width
 all_bits = _reduction("or")
+largest = _reduction("smax")
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any, count: int) -> Any:
-    """Of this many elements of the first argument, a contiguous row, from the second on."""
-    array_type, first = signature.args[0], arguments[1]
+def _address(context: Any, builder: Any, array_type: Any, row: Any, first: Any, count: int) -> Any:
+    """The address of this many elements of a contiguous row, from the first on."""
     assert (array_type.ndim, array_type.layout) == (1, "C")
-    array = context.make_array(array_type)(context, builder, arguments[0])
+    array = context.make_array(array_type)(context, builder, row)
     if context.enable_boundscheck:
         for index in first, builder.add(first, first.type(count - 1)):
             cgutils.do_boundscheck(context, builder, index, builder.extract_value(array.shape, 0))

@@ -6,13 +6,13 @@ from edge_tracker.core.arithmetic import ONE_Q15, bit_length, divide_round, inve
 from edge_tracker.core.bins import BINS
 from edge_tracker.core.histograms import BLOCK, is_filled
 from edge_tracker.core.jit import kernel
-from edge_tracker.core.records import Array, Record
+from edge_tracker.core.records import Array, Model, Scratch, Tables
 
 RIM_BITS = 12  # samples fade out where the kernel is below 2**12 in Q15, so that none enters the ellipse with a jolt
 
 
 @kernel
-def correct_for_background(corrected_root_q15: Array, appearance: Record, tables: Record) -> None:
+def correct_for_background(corrected_root_q15: Array, appearance: Model, tables: Tables) -> None:
     """Scale each bin of the model by (least share in the surround) / (its own share there), and normalise."""
     model_root_q15, surround_root_q15 = appearance.model_root_q15, appearance.surround_root_q15
     least_less_one = np.uint16(0xFFFF)
@@ -39,7 +39,7 @@ def correct_for_background(corrected_root_q15: Array, appearance: Record, tables
 
 
 @kernel
-def weigh_bins(view: Record, model_root_q15: Array, tables: Record) -> int:
+def weigh_bins(view: Scratch, model_root_q15: Array, tables: Tables) -> int:
     """Set each counted bin's weight, √(model / candidate), and return the Q15 ρ of the two.
 
     The total is below 2**28, so a weight is below 2**14.
@@ -56,7 +56,7 @@ def weigh_bins(view: Record, model_root_q15: Array, tables: Record) -> int:
 
 
 @kernel
-def pull(view: Record) -> tuple[int, int, int]:
+def pull(view: Scratch) -> tuple[int, int, int]:
     """The sum of the weights inside the ellipse, in Q12, and their moments in x and y, in Q28 half-sizes.
 
     A row adds up fewer than 2**7 products of a 26-bit weight, a 12-bit rim and a 16-bit offset.

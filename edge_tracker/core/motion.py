@@ -2,13 +2,14 @@
 
 from edge_tracker.core.arithmetic import blend, clamp, divide_round, shift_round
 from edge_tracker.core.jit import kernel
-from edge_tracker.core.records import Place, Record, fixed
+from edge_tracker.core.records import Place, Struct, fixed
 from edge_tracker.core.target import FASTEST_Q16, moved, place_of
 from edge_tracker.frame import Planes
+from edge_tracker.parameters import tuning
 
 SECOND_US = 1_000_000
 LONGEST_GAP_US = 60 * SECOND_US  # below 2**26, so that its product with a velocity fits
-VELOCITY_BLEND_Q15 = fixed(0.5, 15)
+VELOCITY_BLEND_Q15 = fixed(tuning.VELOCITY_BLEND, 15)
 # A shorter step is either from a fast camera, whose speeds agree, or within a bunch of frames, whose speeds are wild.
 SHORT_STEP_US = 4000
 SHORT_STEP_GROWTH_BITS = 3
@@ -16,7 +17,7 @@ SHORT_STEP_MOVES_A_SECOND = 4
 
 
 @kernel
-def tick_us(target: Record, time_ns: int, period_ns: int) -> int:
+def tick_us(target: Struct, time_ns: int, period_ns: int) -> int:
     """The time since the last frame. A frame whose time does not advance comes one period after it."""
     elapsed_ns = time_ns - target.time_ns if time_ns > target.time_ns else period_ns
     target.time_ns = time_ns
@@ -29,7 +30,7 @@ def travelled_q16(velocity_q16: int, elapsed_us: int) -> int:
 
 
 @kernel
-def predicted(target: Record, elapsed_us: int, momentum_q15: int, planes: Planes) -> Place:
+def predicted(target: Struct, elapsed_us: int, momentum_q15: int, planes: Planes) -> Place:
     """The place after a share of the expected move, which is at most twice the box's size."""
     place = place_of(target)
     right_q16 = shift_round(travelled_q16(target.velocity_q16[0], elapsed_us) * momentum_q15, 15)
@@ -39,7 +40,7 @@ def predicted(target: Record, elapsed_us: int, momentum_q15: int, planes: Planes
 
 
 @kernel
-def move_to(target: Record, place: Place, elapsed_us: int) -> None:
+def move_to(target: Struct, place: Place, elapsed_us: int) -> None:
     """Take the place, and blend the move into the velocity. A short step raises the speed only a little."""
     for axis in range(2):
         move_q16 = place[axis] - target.centre_q16[axis]
@@ -54,7 +55,7 @@ def move_to(target: Record, place: Place, elapsed_us: int) -> None:
 
 
 @kernel
-def rest_at(target: Record, place: Place) -> None:
+def rest_at(target: Struct, place: Place) -> None:
     """Take the place, with no velocity: a jump to a target found again is no motion."""
     for axis in range(2):
         target.centre_q16[axis], target.sides_q16[axis], target.velocity_q16[axis] = place[axis], place[2 + axis], 0

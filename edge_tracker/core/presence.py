@@ -4,23 +4,23 @@ import numpy as np
 
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.motion import move_to, predicted, rest_at
-from edge_tracker.core.records import Place, Record, record_type
+from edge_tracker.core.records import Place, Struct, record_type
 from edge_tracker.core.target import COASTING, COUNTER_MASK, LOST, TRACKING, moved, place_of
 from edge_tracker.frame import Planes
 
 RULES = record_type(
-    faint_q15=np.int64,  # below this confidence there is no sign of the target
-    keep_q15=np.int64,  # to go on tracking
-    claim_q15=np.int64,  # to return to tracking
-    distant_q15=np.int64,  # for a place that the search found to become the candidate
-    patience=np.int64,  # frames with no sign that are coasted through
-    confirmations=np.int64,  # sightings in a row that end a loss
-    momentum_q15=np.int64,  # the share of the expected move that is made before looking
+    lost_threshold_q15=np.int64,  # Below this confidence there is no sign of the target.
+    coasting_threshold_q15=np.int64,  # Below this, tracking turns to coasting.
+    tracking_threshold_q15=np.int64,  # From this on, the state returns to tracking.
+    candidate_threshold_q15=np.int64,  # From this on, a place that the search found is the candidate.
+    patience=np.int64,  # This many frames with no sign are coasted through.
+    confirmations=np.int64,  # This many sightings in a row end a loss.
+    momentum_q15=np.int64,  # This share of the expected move is made before looking.
 )
 
 
 @kernel
-def expected_place(target: Record, rules: Record, elapsed_us: int, planes: Planes) -> Place:
+def expected_place(target: Struct, rules: Struct, elapsed_us: int, planes: Planes) -> Place:
     """Where to look first."""
     if target.state == LOST and target.sightings > 0:
         centre_q16, size_q16 = target.candidate_centre_q16, target.candidate_sides_q16
@@ -29,30 +29,30 @@ def expected_place(target: Record, rules: Record, elapsed_us: int, planes: Plane
 
 
 @kernel
-def should_search(target: Record, rules: Record, confidence_q15: int) -> bool:
+def should_search(target: Struct, rules: Struct, confidence_q15: int) -> bool:
     """The target is lost, no candidate is being confirmed, and nothing convincing is where it last was."""
-    return target.state == LOST and target.sightings == 0 and confidence_q15 < rules.distant_q15
+    return target.state == LOST and target.sightings == 0 and confidence_q15 < rules.candidate_threshold_q15
 
 
 @kernel
-def judge(target: Record, rules: Record, confidence_q15: int) -> None:
+def judge(target: Struct, rules: Struct, confidence_q15: int) -> None:
     """Set the state and its counters."""
     target.confidence_q15 = confidence_q15
     if target.state == LOST:
-        target.sightings = target.sightings + 1 if confidence_q15 >= rules.claim_q15 else 0
+        target.sightings = target.sightings + 1 if confidence_q15 >= rules.tracking_threshold_q15 else 0
         if target.sightings >= rules.confirmations:
             target.state = TRACKING
             target.missed = target.sightings = target.search_cursor = 0
         return
-    target.missed = (target.missed + 1) & COUNTER_MASK if confidence_q15 < rules.faint_q15 else 0
-    if confidence_q15 >= (rules.keep_q15 if target.state == TRACKING else rules.claim_q15):
+    target.missed = (target.missed + 1) & COUNTER_MASK if confidence_q15 < rules.lost_threshold_q15 else 0
+    if confidence_q15 >= (rules.coasting_threshold_q15 if target.state == TRACKING else rules.tracking_threshold_q15):
         target.state = TRACKING
     else:
         target.state = LOST if target.missed > rules.patience else COASTING
 
 
 @kernel
-def conclude(target: Record, rules: Record, found: Place, confidence_q15: int, elapsed_us: int, planes: Planes) -> None:
+def conclude(target: Struct, rules: Struct, found: Place, confidence_q15: int, elapsed_us: int, planes: Planes) -> None:
     """Judge the frame's best place. The box follows it, coasts on with no sign of the target, or is frozen if lost."""
     was_lost = target.state == LOST
     judge(target, rules, confidence_q15)

@@ -5,7 +5,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-Record: TypeAlias = Any  # a NumPy structured scalar; fields are attributes, in Python as in kernels
+# Each of these is a NumPy structured scalar, whose fields are attributes, in Python as in kernels.
+Struct: TypeAlias = Any
+Model: TypeAlias = Struct  # This is what has been learnt of a target.
+Scratch: TypeAlias = Struct  # This is working space, which carries nothing from one frame to the next.
+Tables: TypeAlias = Struct  # These are the precomputed tables.
 Array: TypeAlias = Any  # a fixed-size array within a record
 Place: TypeAlias = tuple[int, int, int, int]  # centre x, centre y, width and height in Q16 pixels
 
@@ -25,10 +29,10 @@ Layout: TypeAlias = Mapping[str, "Field | Layout"]
 class Workspace(NamedTuple):
     """The leading arguments of a method's `step`. Only `state` carries anything from one frame to the next."""
 
-    state: Record
-    scratch: Record
-    tables: Record
-    options: Record
+    state: Struct
+    scratch: Scratch
+    tables: Tables
+    options: Struct
 
 
 def record_type(**fields: Any) -> np.dtype:
@@ -45,7 +49,7 @@ def state_type(layout: Layout) -> np.dtype:
     )
 
 
-def new_record(dtype: np.dtype, **values: Any) -> Record:
+def new_record(dtype: np.dtype, **values: Any) -> Struct:
     """Zero in every field that is not named."""
     record = np.zeros(1, np.dtype((np.record, dtype)))[0]
     for name, value in values.items():

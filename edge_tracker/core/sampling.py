@@ -9,7 +9,7 @@ import numpy as np
 from edge_tracker.core.arithmetic import ONE_Q16, clamp, divide_round, divide_up, shift_round
 from edge_tracker.core.bins import colour_row, gradient_row
 from edge_tracker.core.jit import kernel
-from edge_tracker.core.records import Place, Record, record_type
+from edge_tracker.core.records import Place, Scratch, Struct, record_type
 from edge_tracker.frame import Planes
 
 COLOUR = 0  # as a feature; any other value is the gradient, with that many bits in its step
@@ -28,7 +28,7 @@ WINDOW = record_type(feature=np.int64, x=AXIS, y=AXIS, bins=(np.uint16, (MOST_SA
 
 
 @kernel
-def choose_lattice(window: Record, feature: int, place: Place, samples: int) -> None:
+def choose_lattice(window: Scratch, feature: int, place: Place, samples: int) -> None:
     """Space the samples so that at most this many span the place, and drop those read so far."""
     window.feature = feature
     window.x.stride, window.y.stride = divide_up(place[2], samples << 16), divide_up(place[3], samples << 16)
@@ -36,7 +36,7 @@ def choose_lattice(window: Record, feature: int, place: Place, samples: int) -> 
 
 
 @kernel
-def cover(window: Record, planes: Planes, place: Place, reach_q8: int) -> None:
+def cover(window: Scratch, planes: Planes, place: Place, reach_q8: int) -> None:
     """Lay the window over all samples of the frame within `reach` half-sizes of the place's centre."""
     x, y = window.x, window.y
     moved_x = _cover_axis(x, place[0], place[2], reach_q8, planes.width)
@@ -53,7 +53,7 @@ def cover(window: Record, planes: Planes, place: Place, reach_q8: int) -> None:
 
 
 @kernel
-def _cover_axis(axis: Record, centre_q16: int, size_q16: int, reach_q8: int, pixels: int) -> bool:
+def _cover_axis(axis: Struct, centre_q16: int, size_q16: int, reach_q8: int, pixels: int) -> bool:
     """Returns whether the window has left the samples that were read."""
     pitch_q16 = axis.stride << 16
     origin_q16 = ((axis.stride >> 1) << 16) + ONE_Q16 // 2 - centre_q16

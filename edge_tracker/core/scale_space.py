@@ -9,18 +9,18 @@ from edge_tracker.core.arithmetic import ONE_Q16, clamp, divide_round, log2_q16,
 from edge_tracker.core.bins import BINS
 from edge_tracker.core.histograms import BLOCK, is_filled
 from edge_tracker.core.jit import kernel
-from edge_tracker.core.records import Array, Record, fixed, record_type
-from edge_tracker.core.tables import CUT_OFF_SQUARED, RADIAL_BITS, RADIAL_END
+from edge_tracker.core.records import Array, Scratch, Struct, Tables, fixed, record_type
+from edge_tracker.core.tables import RADIAL_BITS, RADIAL_END
+from edge_tracker.parameters.tuning import CUT_OFF_SQUARED, SCALE_GAIN
 
 REACH_Q8 = fixed(CUT_OFF_SQUARED**0.5, 8) + 1
-SCALE_GAIN = 8  # the plain step goes only a fourteenth of the way to the peak
 
 LIMITS = record_type(floor_q30=np.int64, least_q12=np.int64, most_q12=np.int64)  # on shares, and on weights
 
 
 @kernel
 def fill_log_ratios(
-    weights_q12: Array, model_root_q15: Array, other_root_q15: Array, limits: Record, tables: Record
+    weights_q12: Array, model_root_q15: Array, other_root_q15: Array, limits: Struct, tables: Tables
 ) -> None:
     """log2(model / other) for each bin, with a floor on both shares, and clamped."""
     for bin in range(BINS):
@@ -36,7 +36,7 @@ def fill_log_ratios(
 
 
 @kernel
-def position_step_q16(view: Record, kernel_table: Array, size_table: Array) -> tuple[int, int]:
+def position_step_q16(view: Scratch, kernel_table: Array, size_table: Array) -> tuple[int, int]:
     """Σ K·w·offset / Σ |K·w|, in half-sizes. `size_table` holds |K|; the absolute value makes signed weights sound."""
     window = view.window
     size = moment_x = moment_y = 0
@@ -54,7 +54,7 @@ def position_step_q16(view: Record, kernel_table: Array, size_table: Array) -> t
 
 
 @kernel
-def scale_step_q16(view: Record, tables: Record) -> int:
+def scale_step_q16(view: Scratch, tables: Tables) -> int:
     """The mean level under the responses, times the gain: at most one level, and 0 where no blob responds."""
     window = view.window
     response = moment = 0

@@ -8,7 +8,6 @@ import numpy as np
 
 from edge_tracker.core.appearance import (
     APPEARANCE,
-    SAMPLES,
     VIEW,
     colour_confidence_q15,
     learn,
@@ -23,18 +22,27 @@ from edge_tracker.core.jit import kernel
 from edge_tracker.core.motion import tick_us
 from edge_tracker.core.presence import conclude, expected_place, should_search
 from edge_tracker.core.published import COMMON, SMALL_STEP_Q16, TILE_BOXES_Q8, common_options, scan_frame, should_learn
-from edge_tracker.core.records import Layout, Place, Record, Workspace, fixed, new_record, record_type
+from edge_tracker.core.records import (
+    Layout,
+    Place,
+    Scratch,
+    Struct,
+    Tables,
+    Workspace,
+    fixed,
+    new_record,
+    record_type,
+)
 from edge_tracker.core.sampling import COLOUR, choose_lattice, cover
 from edge_tracker.core.scale_space import LIMITS, REACH_Q8, fill_log_ratios, position_step_q16, scale_step_q16
 from edge_tracker.core.search import PROBES, SCAN, advance_search, proposal
-from edge_tracker.core.tables import SCALE_BASE, new_tables
+from edge_tracker.core.tables import new_tables
 from edge_tracker.core.target import TARGET, Report, moved, place_of, report, zoomed
 from edge_tracker.frame import Planes
+from edge_tracker.parameters import tuning
+from edge_tracker.parameters.tuning import BLOB_PROBE_ROUNDS, BLOB_ROUNDS, BLOB_SAMPLES, SAMPLES, SCALE_BASE
 
-BLOB_SAMPLES = 16  # at most, across the box; the kernels reach over three times as far
-ROUNDS = 12
-PROBE_ROUNDS = 3
-LEAST_ZOOM_Q16, MOST_ZOOM_Q16 = fixed(0.8, 16), fixed(1.25, 16)  # in one climb
+LEAST_ZOOM_Q16, MOST_ZOOM_Q16 = fixed(tuning.LEAST_ZOOM, 16), fixed(tuning.MOST_ZOOM, 16)
 LOG_BASE_Q16 = fixed(math.log(SCALE_BASE), 16)
 
 STATE: Layout = {"target": TARGET, "colour": APPEARANCE}
@@ -44,7 +52,7 @@ OPTIONS = record_type(common=COMMON, full_kernel=np.bool_, against_candidate=np.
 Match = tuple[Place, int, int]  # a place, and in Q15 its confidence and its ρ
 
 
-def new_workspace(state: Record, settings: Mapping[str, Any]) -> Workspace:
+def new_workspace(state: Struct, settings: Mapping[str, Any]) -> Workspace:
     most_q12 = fixed(settings["weight_limit"], 12)
     least_q12 = -most_q12 if settings["negative_weights"] else 0
     options = new_record(
@@ -63,21 +71,25 @@ def start(work: Workspace, planes: Planes) -> tuple[int, list[Place]]:
     place = place_of(state.target)
     learn(state.colour, scratch.box, tables, planes, COLOUR, place, ONE_Q15)
     scan_frame(scratch.scan, scratch.box, state.colour, state.target, planes)
-    matches = [locate(*work, planes, (x, y, *place[2:]), ROUNDS) for x, y in scratch.scan.peaks_q16.tolist()]
-    return likeness_q15(state.colour), [match[0] for match in matches if match[1] >= options.common.rules.distant_q15]
+    matches = [locate(*work, planes, (x, y, *place[2:]), BLOB_ROUNDS) for x, y in scratch.scan.peaks_q16.tolist()]
+    return likeness_q15(state.colour), [
+        match[0] for match in matches if match[1] >= options.common.rules.candidate_threshold_q15
+    ]
 
 
 @kernel
-def step(state: Record, scratch: Record, tables: Record, options: Record, planes: Planes, time_ns: int) -> Report:
+def step(state: Struct, scratch: Scratch, tables: Tables, options: Struct, planes: Planes, time_ns: int) -> Report:
     target, common, rules = state.target, options.common, options.common.rules
     elapsed_us = tick_us(target, time_ns, common.period_ns)
-    best = locate(state, scratch, tables, options, planes, expected_place(target, rules, elapsed_us, planes), ROUNDS)
+    best = locate(
+        state, scratch, tables, options, planes, expected_place(target, rules, elapsed_us, planes), BLOB_ROUNDS
+    )
     if should_search(target, rules, best[1]):
         scan_frame(scratch.scan, scratch.box, state.colour, target, planes)
         for probe in range(PROBES):
             proposed = proposal(scratch.scan, target, probe, TILE_BOXES_Q8, planes)
-            other = locate(state, scratch, tables, options, planes, proposed, PROBE_ROUNDS)
-            if other[1] > max(best[1], rules.distant_q15):
+            other = locate(state, scratch, tables, options, planes, proposed, BLOB_PROBE_ROUNDS)
+            if other[1] > max(best[1], rules.candidate_threshold_q15):
                 best = other
         advance_search(target)
     found, confidence_q15, rho_q15 = best
@@ -89,7 +101,7 @@ def step(state: Record, scratch: Record, tables: Record, options: Record, planes
 
 @kernel
 def locate(
-    state: Record, scratch: Record, tables: Record, options: Record, planes: Planes, place: Place, rounds: int
+    state: Struct, scratch: Scratch, tables: Tables, options: Struct, planes: Planes, place: Place, rounds: int
 ) -> Match:
     """The blob nearest to a place, with a share of its change in size."""
     choose_lattice(scratch.box.window, COLOUR, place, SAMPLES)
@@ -103,7 +115,7 @@ def locate(
 
 @kernel
 def weigh_colours(
-    state: Record, scratch: Record, tables: Record, options: Record, planes: Planes, place: Place
+    state: Struct, scratch: Scratch, tables: Tables, options: Struct, planes: Planes, place: Place
 ) -> None:
     """Each colour's weight: the model against the surround, or against the candidate at the place."""
     other_root_q15 = state.colour.surround_root_q15
@@ -119,7 +131,7 @@ def weigh_colours(
 
 @kernel
 def climb(
-    view: Record, tables: Record, full_kernel: bool, planes: Planes, start: Place, rounds: int
+    view: Scratch, tables: Tables, full_kernel: bool, planes: Planes, start: Place, rounds: int
 ) -> tuple[Place, int]:
     """Step in position and in scale by turns, until both steps are small. Returns the peak and its Q16 zoom."""
     kernel_table = tables.dog_shift_q12 if full_kernel else tables.gaussian_q14

@@ -5,15 +5,15 @@ import numpy as np
 from edge_tracker.core.arithmetic import ONE_Q16, clamp, divide_round, divide_up
 from edge_tracker.core.bins import colour_row
 from edge_tracker.core.jit import kernel
-from edge_tracker.core.records import Array, Place, Record, fixed, record_type
+from edge_tracker.core.records import Array, Place, Scratch, Struct, fixed, record_type
 from edge_tracker.core.target import COUNTER_MASK, moved, place_of, zoomed
 from edge_tracker.frame import Planes
+from edge_tracker.parameters import tuning
+from edge_tracker.parameters.tuning import PEAKS, SCAN_SAMPLES, SCAN_SIDE
 
-SCAN_SIDE = 64  # the scan has at most this many samples each way, whatever the frame's size
-SCAN_SAMPLES = 3  # across the box, where that bound allows it
-PEAKS = 4
-PROBES = 3  # places proposed in each frame
-ZOOMS_Q16 = ONE_Q16, fixed(0.8, 16), ONE_Q16, fixed(1.25, 16), ONE_Q16
+PROBES = 3  # This many places are proposed in each frame.
+SCAN_PHASES_Q16 = tuple(fixed(phase, 16) for phase in tuning.SCAN_PHASES)
+ZOOMS_Q16 = tuple(fixed(zoom, 16) for zoom in tuning.ZOOMS)
 BORDER = 2 * SCAN_SAMPLES + 1  # the farthest that a surround reaches beyond the scan
 SUPPRESSED = -(1 << 31)
 
@@ -27,13 +27,13 @@ SCAN = record_type(
 
 
 @kernel
-def scan_colours(scan: Record, likelihoods_q12: Array, planes: Planes, place: Place, cursor: int) -> None:
+def scan_colours(scan: Scratch, likelihoods_q12: Array, planes: Planes, place: Place, cursor: int) -> None:
     """Find the centres where a box of the place's size most exceeds its surround in likelihood (0 to 1 for each bin).
 
     The lattice shifts with the cursor, so that a target smaller than its pitch is met in time.
     """
-    stride_x, left, columns, half_x = _scan_axis(planes.width, place[2], cursor * 40503)
-    stride_y, top, rows, half_y = _scan_axis(planes.height, place[3], cursor * 27146)
+    stride_x, left, columns, half_x = _scan_axis(planes.width, place[2], cursor * SCAN_PHASES_Q16[0])
+    stride_y, top, rows, half_y = _scan_axis(planes.height, place[3], cursor * SCAN_PHASES_Q16[1])
     for j in range(rows):
         colour_row(planes, left, top + j * stride_y, stride_x, scan.bins[:columns])
         above, sums, row_q12 = scan.sums_q12[j, 1:], scan.sums_q12[j + 1, 1:], 0
@@ -75,14 +75,14 @@ def tile(place: Place, pitch_x_q16: int, pitch_y_q16: int, number: int, planes: 
 
 
 @kernel
-def at_peak(scan: Record, target: Record, peak: int) -> Place:
+def at_peak(scan: Scratch, target: Struct, peak: int) -> Place:
     """One of the last scan's peaks, at the target's size."""
     peak_q16, sides_q16 = scan.peaks_q16[peak], target.sides_q16
     return peak_q16[0], peak_q16[1], sides_q16[0], sides_q16[1]
 
 
 @kernel
-def proposal(scan: Record, target: Record, probe: int, tile_boxes_q8: int, planes: Planes) -> Place:
+def proposal(scan: Scratch, target: Struct, probe: int, tile_boxes_q8: int, planes: Planes) -> Place:
     """A frame's probes: the best peak, one of the others in turn, and the next tile. Their size varies by turns."""
     place, cursor = place_of(target), target.search_cursor
     if probe == PROBES - 1:
@@ -93,7 +93,7 @@ def proposal(scan: Record, target: Record, probe: int, tile_boxes_q8: int, plane
 
 
 @kernel
-def advance_search(target: Record) -> None:
+def advance_search(target: Struct) -> None:
     target.search_cursor = (target.search_cursor + 1) & COUNTER_MASK
 
 
@@ -106,7 +106,7 @@ def _scan_axis(pixels: int, size_q16: int, phase_q16: int) -> tuple[int, int, in
 
 
 @kernel
-def _fill_contrast(scan: Record, columns: int, rows: int, half_x: int, half_y: int) -> None:
+def _fill_contrast(scan: Scratch, columns: int, rows: int, half_x: int, half_y: int) -> None:
     """The box's mean less that of a box about twice as wide, times both areas. Beyond the frame is 0."""
     wide_x, wide_y = 2 * half_x + 1, 2 * half_y + 1
     area, wide_area = wide_x * wide_y, (2 * wide_x + 1) * (2 * wide_y + 1)
@@ -118,7 +118,7 @@ def _fill_contrast(scan: Record, columns: int, rows: int, half_x: int, half_y: i
 
 
 @kernel
-def _add_boxes(scan: Record, j: int, columns: int, rows: int, half_x: int, half_y: int, factor: int) -> None:
+def _add_boxes(scan: Scratch, j: int, columns: int, rows: int, half_x: int, half_y: int, factor: int) -> None:
     upper, lower = scan.sums_q12[max(j - half_y, 0)], scan.sums_q12[min(j + half_y + 1, rows)]
     strip, contrast = scan.strip_q12[BORDER:], scan.contrast[j]
     for i in range(columns + 1):
@@ -131,7 +131,7 @@ def _add_boxes(scan: Record, j: int, columns: int, rows: int, half_x: int, half_
 
 
 @kernel
-def _take_peak(scan: Record, columns: int, rows: int, clear_x: int, clear_y: int) -> tuple[int, int]:
+def _take_peak(scan: Scratch, columns: int, rows: int, clear_x: int, clear_y: int) -> tuple[int, int]:
     """The first of the highest samples. Those near it are struck out."""
     best, best_i, best_j = np.int32(SUPPRESSED), 0, 0
     for j in range(rows):

@@ -5,18 +5,23 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from edge_tracker.core.records import Record, new_record, record_type
+from edge_tracker.core.records import Tables, new_record, record_type
+from edge_tracker.parameters.tuning import (
+    CUT_OFF_SQUARED,
+    RING_SAMPLES,
+    SCALE_BASE,
+    SCALE_LEVELS,
+    SIGMA,
+    VARIANCE_RATIO,
+)
 
 Floats = NDArray[np.float64]
 
 # Scale space. Distances are in half-widths and half-heights of the box.
-SIGMA = 1 / 1.39  # the scale at which a disc that fills the box responds most
-SCALE_BASE = 1.1
-SCALE_LEVELS = 2  # on each side of the present scale
-VARIANCE_RATIO = 1.6
-CUT_OFF_SQUARED = 11  # three sigmas of the widest Gaussian
 RADIAL_BITS = 8  # a radial table has 2**8 entries for each unit of squared distance
 RADIAL_END = CUT_OFF_SQUARED << RADIAL_BITS  # the entry for all that lies beyond, which is 0
+
+DECAY_BITS, DECAY_END = 6, 16
 
 _RADIAL = np.int16, RADIAL_END + 1
 TABLES = record_type(
@@ -24,6 +29,8 @@ TABLES = record_type(
     log2_q16=(np.int32, 257),  # log2(1 + i / 256)
     epanechnikov_q15=(np.int32, 258),  # 1 - (i / 256)², and 0 beyond
     bell_q15=(np.int32, 322),  # exp(-(i / 64)² / 2)
+    decay_q24=(np.int32, (DECAY_END << DECAY_BITS) + 2),  # exp(-i / 64)
+    cosine_q14=(np.int32, RING_SAMPLES),  # cos(2π i / 32)
     gaussian_q14=_RADIAL,
     dog_shift_q12=_RADIAL,  # the mean-shift kernel of the difference of Gaussians, summed over the scales
     dog_shift_size_q12=_RADIAL,  # the same sum, of absolute values
@@ -32,7 +39,7 @@ TABLES = record_type(
 )
 
 
-def new_tables() -> Record:
+def new_tables() -> Tables:
     """A copy for one tracker."""
     return new_record(TABLES, **_contents())
 
@@ -62,6 +69,8 @@ def exact_tables() -> dict[str, Floats]:
         "log2_q16": 2**16 * np.log2(1 + np.arange(257) / 256),
         "epanechnikov_q15": 2**15 * np.maximum(1 - (np.arange(258) / 256) ** 2, 0),
         "bell_q15": 2**15 * np.exp(-((np.arange(322) / 64) ** 2) / 2),
+        "decay_q24": 2**24 * np.exp(-np.arange((DECAY_END << DECAY_BITS) + 2) / 2**DECAY_BITS),
+        "cosine_q14": 2**14 * np.cos(2 * np.pi * np.arange(RING_SAMPLES) / RING_SAMPLES),
         **{name: np.append(values, 0) for name, values in radial.items()},
     }
 

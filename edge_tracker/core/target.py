@@ -4,13 +4,14 @@ import numpy as np
 
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, clamp, divide_round, times
 from edge_tracker.core.jit import kernel
-from edge_tracker.core.records import Field, Layout, Place, Record
+from edge_tracker.core.records import Field, Layout, Place, Struct, fixed
 from edge_tracker.frame import LARGEST_SIDE, Planes
+from edge_tracker.parameters import tuning
 
 TRACKING, COASTING, LOST = range(3)
 NO_TIME = 2**63 - 1  # no frame comes after it, so the next one counts as consecutive
 SMALLEST_BOX = 2  # pixels a side
-SHRINK_LIMIT_Q16 = 6 << 16  # no method shrinks a side below this
+SHRINK_LIMIT_Q16 = fixed(tuning.SHRINK_LIMIT, 16)
 FASTEST_Q16 = 1 << 36
 COUNTER_MASK = (1 << 30) - 1
 
@@ -37,7 +38,7 @@ Report = tuple[int, int, int, int, int, int, int, int]
 
 
 @kernel
-def place_of(target: Record) -> Place:
+def place_of(target: Struct) -> Place:
     return target.centre_q16[0], target.centre_q16[1], target.sides_q16[0], target.sides_q16[1]
 
 
@@ -62,7 +63,7 @@ def zoomed(place: Place, zoom_q16: int, planes: Planes) -> Place:
 
 
 @kernel
-def report(target: Record) -> Report:
+def report(target: Struct) -> Report:
     """What every method's `step` returns: the place, the velocity, the confidence and the state."""
     x_q16, y_q16, width_q16, height_q16 = place_of(target)
     velocity_q16 = target.velocity_q16

@@ -12,7 +12,7 @@ from edge_tracker.core.background.body import MEASURES
 from edge_tracker.core.background.grid import MODEL, VIEW
 from edge_tracker.core.background.model import observe
 from edge_tracker.core.jit import as_bytes, direct_call
-from edge_tracker.core.records import Layout, Record, fixed, new_record, state_type
+from edge_tracker.core.records import Layout, Struct, fixed, new_record, state_type
 from edge_tracker.engines.engine import Engine, FloatEngine, IntegerEngine
 from edge_tracker.engines.snapshots import Snapshot, float_layout, load_snapshot, take_snapshot
 from edge_tracker.frame import Frame
@@ -157,7 +157,7 @@ class SharingIntegerEngine(IntegerEngine):
     def _start(self, frame: Frame) -> tuple[int, list]:
         return core.begin(*self._records(), self.background.seated, frame.planes), []
 
-    def _records(self) -> tuple[Record, Record, Record, Record, Record]:
+    def _records(self) -> tuple[Struct, Struct, Struct, Struct, Struct]:
         return *self._parts, self.background.model, self.background.view, self.background.measures
 
 

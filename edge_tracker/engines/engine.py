@@ -9,7 +9,7 @@ import numpy as np
 from edge_tracker.config.tracker import TrackerSettings
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16
 from edge_tracker.core.jit import as_bytes, direct_call
-from edge_tracker.core.records import Array, Layout, Record, fixed, new_record, state_type
+from edge_tracker.core.records import Array, Layout, Struct, fixed, new_record, state_type
 from edge_tracker.core.target import Report
 from edge_tracker.engines.methods import core_module, reference_module
 from edge_tracker.engines.snapshots import (
@@ -56,7 +56,7 @@ class Engine(ABC):
     def step(self, frame: Frame, time_ns: int) -> Track: ...
 
     @abstractmethod
-    def float_state(self) -> Record:
+    def float_state(self) -> Struct:
         """The state as the reference takes it. Not to be changed."""
 
     @property
@@ -97,7 +97,7 @@ class IntegerEngine(Engine):
             self._step = direct_call(self.core.step, *self.workspace, frame.planes, time_ns)
         return self._track(self._step(*self._memory, frame.planes, time_ns))
 
-    def float_state(self) -> Record:
+    def float_state(self) -> Struct:
         layout = float_layout(self.layout)
         twin = new_record(state_type(layout))
         load_snapshot(layout, twin, float_snapshot(take_snapshot(self.layout, self.state)))
@@ -139,7 +139,7 @@ class FloatEngine(Engine):
         self.reference.step(self.state, self.options, frame, time_ns)
         return self._track()
 
-    def float_state(self) -> Record:
+    def float_state(self) -> Struct:
         return self.state
 
     @property

@@ -10,10 +10,10 @@ import numpy as np
 from edge_tracker.engines.snapshots import Snapshot, split_name
 from edge_tracker.errors import StorageError
 
-RENAMED: dict[str, str] = {}
+RENAMED = {"model_portrait_q14": "model_mean_features_q14", "model_impostor_q16": "model_distractor_score_q16"}
 """From the name in a version 1 snapshot to today's. The type, shape and fraction bits must be the same."""
 
-DROPPED: set[str] = set()
+DROPPED = {"model_first_slopes_q16", "model_last_view_q14"}
 """Version 1 names whose values are of no use today. Where the field still exists, it starts at zero."""
 
 # The rest describes version 1, and never changes.

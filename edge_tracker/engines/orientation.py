@@ -3,10 +3,10 @@
 import math
 
 from edge_tracker.core.arithmetic import ONE_Q15
-from edge_tracker.core.records import Record
+from edge_tracker.core.records import Struct
 
 
-def long_axis_deg(state: Record) -> float:
+def long_axis_deg(state: Struct) -> float:
     """The box gives the variances across and down, and the slant their correlation."""
     target, body = state["target"], state["body"]
     if "slant" in body.dtype.fields:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from edge_tracker.core.records import Field, Layout, Record
+from edge_tracker.core.records import Field, Layout, Struct
 from edge_tracker.errors import StorageError
 
 Snapshot = dict[str, np.ndarray]
@@ -39,7 +39,7 @@ def float_layout(layout: Layout) -> Layout:
     return twin
 
 
-def fields(layout: Layout, state: Record, prefix: str = "") -> Iterator[tuple[str, Field, Record, str]]:
+def fields(layout: Layout, state: Struct, prefix: str = "") -> Iterator[tuple[str, Field, Struct, str]]:
     """For each field: its name in a snapshot, its description, the record that holds it, and its name there."""
     for name, part in layout.items():
         if isinstance(part, Field):
@@ -48,11 +48,11 @@ def fields(layout: Layout, state: Record, prefix: str = "") -> Iterator[tuple[st
             yield from fields(part, state[name], f"{prefix}{name}_")
 
 
-def take_snapshot(layout: Layout, state: Record) -> Snapshot:
+def take_snapshot(layout: Layout, state: Struct) -> Snapshot:
     return {name: np.array(record[key]) for name, _, record, key in fields(layout, state)}
 
 
-def load_snapshot(layout: Layout, state: Record, snapshot: Mapping[str, np.ndarray]) -> None:
+def load_snapshot(layout: Layout, state: Struct, snapshot: Mapping[str, np.ndarray]) -> None:
     """Changes nothing unless the whole snapshot is sound."""
     parts = list(fields(layout, state))
     if odd_names := snapshot.keys() ^ {name for name, *_ in parts}:

@@ -3,23 +3,24 @@
 import numpy as np
 
 from edge_tracker.frame import Frame
+from edge_tracker.parameters.tuning import (
+    LEAST_MARGIN,
+    MOST_CHANCE,
+    RARE_SHARE,
+    SAMPLES,
+    SURROUND_REACH,
+    SURROUND_SAMPLES,
+)
 from edge_tracker.reference.histograms import blended, normalised, similarity, surround_shares, target_shares
 from edge_tracker.reference.sampling import choose_lattice, cover
-from edge_tracker.reference.target import Floats, Place, Record
-
-SAMPLES = 32  # at most, across the box
-SURROUND_SAMPLES = 16
-SURROUND_REACH = 2
-RARE_SHARE = 1e-4
-MOST_CHANCE = 0.5
-LEAST_MARGIN = 0.4
+from edge_tracker.reference.target import Floats, Model, Place
 
 
-def model(appearance: Record) -> Floats:
+def model(appearance: Model) -> Floats:
     return appearance.model_root**2
 
 
-def surround(appearance: Record) -> Floats:
+def surround(appearance: Model) -> Floats:
     return appearance.surround_root**2
 
 
@@ -28,7 +29,7 @@ def observe(frame: Frame, feature: int, place: Place) -> Floats:
     return target_shares(cover(choose_lattice(feature, place, SAMPLES), frame, place, 1))
 
 
-def learn(appearance: Record, frame: Frame, feature: int, place: Place, share: float) -> None:
+def learn(appearance: Model, frame: Frame, feature: int, place: Place, share: float) -> None:
     """Blend the place's histogram into the model, and take its surround anew."""
     inside = observe(frame, feature, place)
     outside = surround_shares(cover(choose_lattice(feature, place, SURROUND_SAMPLES), frame, place, SURROUND_REACH))
@@ -36,7 +37,7 @@ def learn(appearance: Record, frame: Frame, feature: int, place: Place, share: f
     appearance.surround_root = np.sqrt(blended(surround(appearance), outside, 1))
 
 
-def likeness(appearance: Record) -> float:
+def likeness(appearance: Model) -> float:
     """ρ of the target and its surround."""
     return similarity(model(appearance), surround(appearance))
 
@@ -52,10 +53,10 @@ def gradient_confidence(rho: float, surround_rho: float) -> float:
     return min(max((rho - surround_rho) / max(1 - surround_rho, LEAST_MARGIN), 0), 1)
 
 
-def likelihoods(appearance: Record) -> Floats:
+def likelihoods(appearance: Model) -> Floats:
     """target / (target + surround) for each bin."""
     return model(appearance) / (model(appearance) + surround(appearance) + RARE_SHARE)
 
 
-def shares(name: str, appearance: Record, bins: int) -> dict[str, Floats]:
+def shares(name: str, appearance: Model, bins: int) -> dict[str, Floats]:
     return {name: normalised(model(appearance)[:bins]), f"{name} surround": normalised(surround(appearance)[:bins])}

@@ -16,8 +16,9 @@ from edge_tracker.reference.target import (
     TRACKING,
     Floats,
     Indices,
+    Model,
     Place,
-    Record,
+    Struct,
     extent,
     place_of,
 )
@@ -26,21 +27,21 @@ RULES = Rules(tuning.LOST_BELOW, tuning.KEEP_ABOVE, tuning.CLAIM_ABOVE, 0, tunin
 WHITE_DIFFERENCE = 64  # The weight image is white from this many levels up.
 
 
-def start(state: Record, options: Options, frame: Frame) -> tuple[float, list[Place]]:
+def start(state: Struct, options: Options, frame: Frame) -> tuple[float, list[Place]]:
     """Learn the target. Returns 1 if nothing in the box differs from the background, and no look-alikes."""
     view = View(bodies={0: Ellipse(*place_of(state.target), 0)})
     observe(state.background, view, frame)
     return begin(state, state.background, view, 0, frame), []
 
 
-def step(state: Record, options: Options, frame: Frame, time_ns: int) -> None:
+def step(state: Struct, options: Options, frame: Frame, time_ns: int) -> None:
     view = View()
     announce(state, view, options, 0, frame, time_ns)
     observe(state.background, view, frame)
     follow(state, state.background, view, options, 0, frame, time_ns)
 
 
-def announce(state: Record, view: View, options: Options, slot: int, frame: Frame, time_ns: int) -> None:
+def announce(state: Struct, view: View, options: Options, slot: int, frame: Frame, time_ns: int) -> None:
     """Tell the model and the other targets where this one is expected in the coming frame."""
     target, last_ns = state.target, state.target.time_ns
     elapsed_s = tick_s(target, time_ns, options["frame_rate"])
@@ -48,7 +49,7 @@ def announce(state: Record, view: View, options: Options, slot: int, frame: Fram
     _publish(state, view, slot, predicted(target, elapsed_s, 1, frame))
 
 
-def begin(state: Record, model: Record, view: View, slot: int, frame: Frame) -> float:
+def begin(state: Struct, model: Model, view: View, slot: int, frame: Frame) -> float:
     """Learn the foreground in the target's box. If there is little, the thing has been there all along."""
     target, body = state.target, state.body
     place = place_of(target)
@@ -64,7 +65,7 @@ def begin(state: Record, model: Record, view: View, slot: int, frame: Frame) -> 
     return 0 if body.area else 1
 
 
-def follow(state: Record, model: Record, view: View, options: Options, slot: int, frame: Frame, time_ns: int) -> None:
+def follow(state: Struct, model: Model, view: View, options: Options, slot: int, frame: Frame, time_ns: int) -> None:
     """Find the target in the frame that the model has just observed."""
     target, body = state.target, state.body
     elapsed_s = tick_s(target, time_ns, options["frame_rate"])
@@ -89,7 +90,7 @@ def follow(state: Record, model: Record, view: View, options: Options, slot: int
     _publish(state, view, slot, place_of(target))
 
 
-def pixel_weights(state: Record, options: Options, frame: Frame, columns: Indices, rows: Indices) -> Floats:
+def pixel_weights(state: Struct, options: Options, frame: Frame, columns: Indices, rows: Indices) -> Floats:
     """The difference from the background or, with no model of this frame, the likeness to the target's brightness."""
     sample(view := View(), frame)
     distances = difference(view.samples - view.grids(state.background)[0])
@@ -99,20 +100,20 @@ def pixel_weights(state: Record, options: Options, frame: Frame, columns: Indice
     return np.minimum(cells / WHITE_DIFFERENCE, 1)
 
 
-def histograms(state: Record, options: Options) -> dict[str, Floats]:
+def histograms(state: Struct, options: Options) -> dict[str, Floats]:
     """The method has no histogram of the target, so this is of the background's brightness."""
     luma = state.background["mean"][0]
     counts = np.histogram((luma[luma != 0] if luma.any() else luma).clip(0, 255), 32, (0, 256))[0]
     return {"background luma": counts / counts.sum()}
 
 
-def _publish(state: Record, view: View, slot: int, place: Place) -> None:
+def _publish(state: Struct, view: View, slot: int, place: Place) -> None:
     view.bodies[slot] = Ellipse(*place, state.body.slant)
     if state.target.state == LOST:
         del view.bodies[slot]
 
 
-def _learn(body: Record, measures: Measures, found: Ellipse, share: float) -> None:
+def _learn(body: Struct, measures: Measures, found: Ellipse, share: float) -> None:
     diagonal = np.hypot(*found.size)
     if body.frames == tuning.YOUNG_FRAMES and 32 * diagonal > 31 * tuning.MOST_SWELLING * body.span:
         share = tuning.SWOLLEN_LEARNING
@@ -121,7 +122,7 @@ def _learn(body: Record, measures: Measures, found: Ellipse, share: float) -> No
         body[name] += share * (getattr(measures, name) - body[name])
 
 
-def _confidence(measures: Measures, state: Record, found: Ellipse) -> float:
+def _confidence(measures: Measures, state: Struct, found: Ellipse) -> float:
     """The share of the usual area that is seen. It is less if the ellipse is hollow, or mostly within another."""
     filled = tuning.LEAST_FILL * np.pi / 4 * found.size.prod() * (1 - abs(found.slant) / 2)
     confidence = min(measures.area / max(state.body.area, filled), 1)
@@ -130,7 +131,7 @@ def _confidence(measures: Measures, state: Record, found: Ellipse) -> float:
     return confidence
 
 
-def _nearest_free_blob(state: Record, view: View, slot: int) -> Floats | None:
+def _nearest_free_blob(state: Struct, view: View, slot: int) -> Floats | None:
     """The centre of the nearest thing of about the target's area that no other target is on."""
     target, blobs = state.target, view.blobs
     centres = (np.stack([blobs["sum_x"], blobs["sum_y"]], axis=1) / blobs["mass"][:, None] + 0.5) * view.cell

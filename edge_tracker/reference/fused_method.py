@@ -1,80 +1,117 @@
-"""The `fused` method: a correlation filter on cells of gradient histograms, plus colour weights."""
+"""The `fused` method: a correlation filter on gradient histograms and colour weights, corrected by a small network."""
 
 import numpy as np
 
 from edge_tracker.frame import Frame
+from edge_tracker.parameters import tuning
 from edge_tracker.reference.bins import colour_bins
-from edge_tracker.reference.fused.course import COURSE_FALL, hold_course, is_contested, place_on_course, set_course
-from edge_tracker.reference.fused.learning import keep_up, learn_first
-from edge_tracker.reference.fused.looking import look
-from edge_tracker.reference.fused.model import boxes_away
-from edge_tracker.reference.fused.recovery import FAR_BAR, bar, note_impostor, patrol, scan, search
+from edge_tracker.reference.fused.asking import Conditions, learn_keys
+from edge_tracker.reference.fused.colour import surround_shares
+from edge_tracker.reference.fused.course import is_contested, place_on_course, set_course
+from edge_tracker.reference.fused.deciding import decide, search_if_in_doubt
+from edge_tracker.reference.fused.grid import grid_of
+from edge_tracker.reference.fused.learning import learn_first, update_model
+from edge_tracker.reference.fused.locating import Sighting, locate
+from edge_tracker.reference.fused.looking import View, look
+from edge_tracker.reference.fused.model import COLOUR, boxes_away
+from edge_tracker.reference.fused.recovery import note_distractor, sample_distractors, scan
 from edge_tracker.reference.histograms import normalised, similarity
 from edge_tracker.reference.motion import predicted, tick_s
-from edge_tracker.reference.presence import Rules, conclude, expected_place
+from edge_tracker.reference.presence import Rules, expected_place
 from edge_tracker.reference.published import Options
-from edge_tracker.reference.target import COUNTER_PERIOD, LOST, TRACKING, Floats, Indices, Place, Record
+from edge_tracker.reference.target import (
+    LOST,
+    TRACKING,
+    Floats,
+    Indices,
+    Model,
+    Place,
+    Struct,
+    place_of,
+)
 
-# A slow target has this momentum; at half a box a frame it is 1. A lost target within a box needs only one sighting.
-RULES = Rules(faint=0.44, keep=0.51, claim=0.62, distant=FAR_BAR, patience=3, confirmations=3, momentum=0.42)
-SEARCH = 0.66  # below this confidence, other places are tried too
-BETTER = 0.19  # and one must be this much better to be taken
-LEAP = 2.2  # boxes; a place farther off is confirmed as a lost target's would be
-FALL = 0.28  # of the response towards the window's edge; at a box a frame it is half this
+RULES = Rules(
+    lost_threshold=tuning.LOST_THRESHOLD,
+    coasting_threshold=tuning.COASTING_THRESHOLD,
+    tracking_threshold=tuning.TRACKING_THRESHOLD,
+    candidate_threshold=tuning.FAR_THRESHOLD,
+    patience=tuning.PATIENCE,
+    confirmations=tuning.CONFIRMATIONS,
+    momentum=tuning.MOMENTUM,
+)
 
 
-def start(state: Record, options: Options, frame: Frame) -> tuple[float, list[Place]]:
+def start(state: Struct, options: Options, frame: Frame) -> tuple[float, list[Place]]:
     """Learn the target. Returns its ρ with its surround, and the places in the frame that would pass for it."""
     learn_first(state, frame)
-    colours, views = state.model.colours, [look(state.model, frame, peak, 0) for peak in scan(state, frame, 0, False)]
-    for view in views:
-        note_impostor(state, view)
-    return similarity(colours.inside, colours.outside), [view.place for view in views if view.confidence >= FAR_BAR]
+    learn_keys(state.model, frame, place_of(state.target), Conditions())
+    state.answer.presence, state.model.mean_confidence = 1, tuning.FIRST_CONFIDENCE
+    matches = [note_distractor(state, frame, peak, Conditions()) for peak in scan(state, frame, 0, False)]
+    look_alikes = [place for place, confidence in matches if confidence >= tuning.FAR_THRESHOLD]
+    return similarity(state.model.colours.inside, state.model.colours.outside), look_alikes
 
 
-def step(state: Record, options: Options, frame: Frame, time_ns: int) -> None:
-    target, model, course = state.target, state.model, state.course
-    elapsed_s = tick_s(target, time_ns, options["frame_rate"])
+def step(state: Struct, options: Options, frame: Frame, time_ns: int) -> None:
+    target = state.target
+    elapsed_s, was_lost = tick_s(target, time_ns, options["frame_rate"]), target.state == LOST
     speed = min(boxes_away(state, predicted(target, elapsed_s, 1, frame)), 1)
     rules = RULES._replace(momentum=float(np.interp(speed, (0, 0.5), (RULES.momentum, 1))))
-    if target.state == LOST:
-        course.frames = 0
-    if course.frames:
-        expected = place_on_course(course, target, elapsed_s, frame)
-    else:
-        expected = expected_place(target, rules, elapsed_s, frame)
-    best = near = look(model, frame, expected, speed, COURSE_FALL if course.frames else FALL * (1 - speed / 2))
-    is_clear = target.state == TRACKING and near.confidence >= RULES.claim
-    if is_clear and not course.frames and is_contested(near, model, speed):
-        set_course(course, target)
-        expected = place_on_course(course, target, elapsed_s, frame)
-
-    enough = RULES.faint if course.frames else SEARCH  # on a course, a search would find the look-alike
-    if near.confidence < (bar(state, boxes_away(state, near.place)) if target.state == LOST else enough):
-        best = search(state, frame, speed, near.confidence + (0 if target.state == LOST else BETTER)) or near
-        target.sightings, target.search_cursor = 0, (target.search_cursor + 1) % COUNTER_PERIOD
-    elif target.state != LOST:
-        target.search_cursor = 0
-    boxes = boxes_away(state, best.place)
-    if best is not near:
-        course.frames, target.state = 0, LOST if boxes > LEAP else target.state
-
-    was_lost = target.state == LOST
-    if was_lost:
-        rules = rules._replace(claim=bar(state, boxes), confirmations=RULES.confirmations if boxes > 1 else 1)
-    conclude(target, rules, best.place, min(best.confidence, 1), elapsed_s, frame)
-    if course.frames:
-        hold_course(course, target, expected, best.place)
-    if best is near and not (was_lost or target.missed):
-        learnt = keep_up(state, frame, near, boxes)
-        if learnt and near.confidence >= SEARCH:
-            patrol(state, frame, speed)
+    expected, view = _filter(state, frame, rules, elapsed_s, speed)
+    conditions = Conditions(speed, _has_light_changed(state.model, view))
+    sighting = locate(state, frame, expected, view, conditions)
+    sighting, jumped = search_if_in_doubt(state, frame, sighting, conditions)
+    decide(state, frame, rules, elapsed_s, expected, sighting)
+    if not (was_lost or jumped or target.missed):
+        update_model(state, frame, view, sighting)
+        _take_turn(state, frame, sighting, conditions)
 
 
-def pixel_weights(state: Record, options: Options, frame: Frame, columns: Indices, rows: Indices) -> Floats:
+def pixel_weights(state: Struct, options: Options, frame: Frame, columns: Indices, rows: Indices) -> Floats:
     return state.model.colours.weights[colour_bins(frame, columns, rows)]
 
 
-def histograms(state: Record, options: Options) -> dict[str, Floats]:
+def histograms(state: Struct, options: Options) -> dict[str, Floats]:
     colours = state.model.colours
     return {"colour": normalised(colours.inside), "colour surround": normalised(colours.outside)}
+
+
+def _filter(state: Struct, frame: Frame, rules: Rules, elapsed_s: float, speed: float) -> tuple[Place, View]:
+    """Run the filter round the expected place. Returns that place, and the filter's view."""
+    target, model, course = state.target, state.model, state.course
+    if target.state == LOST:
+        course.frames = 0
+    if course.frames:
+        expected, penalty = place_on_course(course, target, elapsed_s, frame), tuning.COURSE_EDGE_PENALTY
+    else:
+        expected, penalty = expected_place(target, rules, elapsed_s, frame), tuning.EDGE_PENALTY * (1 - speed / 2)
+    view = look(model, frame, expected, speed, penalty)
+    is_clear = target.state == TRACKING and view.confidence >= tuning.CLEAR_CONFIDENCE
+    if is_clear and not course.frames and is_contested(model, frame, expected, view, speed):
+        set_course(course, target)
+        expected = place_on_course(course, target, elapsed_s, frame)
+    return expected, view
+
+
+def _has_light_changed(model: Model, view: View) -> bool:
+    if view.cues[COLOUR] >= tuning.BLIND_TARGET_RHO:
+        return False
+    surround = surround_shares(view.window.bins, view.peak, grid_of(model.columns), model.padding)
+    return similarity(model.colours.outside, surround) < tuning.BLIND_SURROUND_RHO
+
+
+def _take_turn(state: Struct, frame: Frame, sighting: Sighting, conditions: Conditions) -> None:
+    """Two costly jobs take turns, in frames in which a calm tracker has not asked the network."""
+    model, place = state.model, place_of(state.target)
+    is_due = model.frames % tuning.KEYS_EVERY == 0 or conditions.is_colour_blind
+    if state.target.state != TRACKING and not state.course.frames:
+        return
+    if not model.has_keys:
+        if sighting.confidence >= tuning.FIRST_KEYS_CONFIDENCE:
+            learn_keys(model, frame, place, conditions)
+    elif sighting.rests:
+        return
+    elif model.frames % tuning.DISTRACTOR_EVERY == 2 and not conditions.is_colour_blind:
+        if sighting.confidence >= tuning.DISTRACTOR_CONFIDENCE:
+            sample_distractors(state, frame, conditions)
+    elif is_due and state.answer.presence > tuning.KEYS_PRESENCE:
+        learn_keys(model, frame, place, conditions)

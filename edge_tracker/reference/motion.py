@@ -3,28 +3,28 @@
 import numpy as np
 
 from edge_tracker.frame import Frame
-from edge_tracker.reference.target import Place, Record, moved, place_of
+from edge_tracker.parameters.tuning import VELOCITY_BLEND
+from edge_tracker.reference.target import Place, Struct, moved, place_of
 
 SHORTEST_GAP_S, LONGEST_GAP_S = 1e-6, 60
 FASTEST = 2**20  # pixels a second
-VELOCITY_BLEND = 0.5
 SHORT_STEP_S, SHORT_STEP_GROWTH, SHORT_STEP_MOVES_A_SECOND = 0.0039995, 1 / 8, 4
 
 
-def tick_s(target: Record, time_ns: int, frame_rate: float) -> float:
+def tick_s(target: Struct, time_ns: int, frame_rate: float) -> float:
     """The time since the last frame. A frame whose time does not advance comes one period after it."""
     elapsed_s = (time_ns - int(target.time_ns)) / 1e9
     target.time_ns = time_ns
     return min(max(elapsed_s if elapsed_s > 0 else 1 / frame_rate, SHORTEST_GAP_S), LONGEST_GAP_S)
 
 
-def predicted(target: Record, elapsed_s: float, momentum: float, frame: Frame) -> Place:
+def predicted(target: Struct, elapsed_s: float, momentum: float, frame: Frame) -> Place:
     """The place after a share of the expected move, which is at most twice the box's size."""
     most = 2 * target.sides.max()
     return moved(place_of(target), np.clip(momentum * target.velocity * elapsed_s, -most, most), frame)
 
 
-def move_to(target: Record, place: Place, elapsed_s: float) -> None:
+def move_to(target: Struct, place: Place, elapsed_s: float) -> None:
     """A short step raises the speed only a little, since it may lie within a bunch of frames."""
     move, known = place.centre - target.centre, np.abs(target.velocity)
     growth = SHORT_STEP_GROWTH * known + SHORT_STEP_MOVES_A_SECOND * np.abs(move)
@@ -34,6 +34,6 @@ def move_to(target: Record, place: Place, elapsed_s: float) -> None:
     target.centre, target.sides = place
 
 
-def rest_at(target: Record, place: Place) -> None:
+def rest_at(target: Struct, place: Place) -> None:
     target.centre, target.sides = place
     target.velocity = 0

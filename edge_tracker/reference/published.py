@@ -4,16 +4,16 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from edge_tracker.frame import Frame
+from edge_tracker.parameters.tuning import CONFIRMATIONS, PUBLISHED_PATIENCE, PUBLISHED_RULES
 from edge_tracker.reference.appearance import likelihoods
 from edge_tracker.reference.presence import Rules, should_search
 from edge_tracker.reference.search import colour_peaks, proposals
-from edge_tracker.reference.target import TRACKING, Place, Record, place_of
+from edge_tracker.reference.target import TRACKING, Place, Struct, place_of
 
 Options: TypeAlias = Mapping[str, Any]
 
-SMALL_STEP = 1 / 64  # a climb ends on a step below this, in half-sizes
 TILE_BOXES = 1
-RULES = Rules(faint=0.15, keep=0.3, claim=0.4, distant=0.7, patience=4, confirmations=3, momentum=0.5)
+RULES = Rules(patience=PUBLISHED_PATIENCE, confirmations=CONFIRMATIONS, **PUBLISHED_RULES)
 
 
 class Match(NamedTuple):
@@ -23,21 +23,21 @@ class Match(NamedTuple):
     colour_rho: float
 
 
-def should_learn(target: Record, options: Options, rho: float) -> bool:
+def should_learn(target: Struct, options: Options, rho: float) -> bool:
     """The model has aged, but what is seen is still the target, and not something that hides it."""
     return target.state == TRACKING and options["update_above"] <= rho < options["update_below"]
 
 
-def look_alikes(state: Record, frame: Frame, locate: Callable[[Place], Match]) -> list[Place]:
+def look_alikes(state: Struct, frame: Frame, locate: Callable[[Place], Match]) -> list[Place]:
     """The places in the frame that would pass for the target."""
     matches = map(locate, colour_peaks(likelihoods(state.colour), frame, place_of(state.target), 0))
-    return [match.place for match in matches if match.confidence >= RULES.distant]
+    return [match.place for match in matches if match.confidence >= RULES.candidate_threshold]
 
 
-def search_if_lost(state: Record, frame: Frame, best: Match, locate: Callable[[Place], Match]) -> Match:
+def search_if_lost(state: Struct, frame: Frame, best: Match, locate: Callable[[Place], Match]) -> Match:
     """A convincing match elsewhere takes the place of the best so far."""
     if should_search(state.target, RULES, best.confidence):
         for other in map(locate, proposals(likelihoods(state.colour), state.target, TILE_BOXES, frame)):
-            if other.confidence > max(best.confidence, RULES.distant):
+            if other.confidence > max(best.confidence, RULES.candidate_threshold):
                 best = other
     return best

@@ -2,19 +2,16 @@
 
 import numpy as np
 
+from edge_tracker.parameters.tuning import CUT_OFF_SQUARED, SCALE_BASE, SCALE_GAIN, SCALE_LEVELS, SIGMA, VARIANCE_RATIO
 from edge_tracker.reference.published import Options
 from edge_tracker.reference.sampling import Window
 from edge_tracker.reference.target import Floats
 
-SIGMA = 1 / 1.39  # in half-sizes: the scale at which a disc that fills the box responds most
-SCALE_BASE = 1.1
-VARIANCE_RATIO = 1.6
+REACH = CUT_OFF_SQUARED**0.5
 POSITION_VARIANCE = SIGMA**2 / VARIANCE_RATIO  # of the Gaussian variant's kernel
-LEVELS = np.arange(-2, 3)[:, None, None]
+LEVELS = np.arange(-SCALE_LEVELS, SCALE_LEVELS + 1)[:, None, None]
 NARROW = (SIGMA * SCALE_BASE**LEVELS) ** 2 / VARIANCE_RATIO  # the variances of each level's two Gaussians
 WIDE = (SIGMA * SCALE_BASE**LEVELS) ** 2 * VARIANCE_RATIO
-REACH = 11**0.5  # three sigmas of the widest
-SCALE_GAIN = 8
 
 
 def weight_range(options: Options) -> tuple[float, float]:

@@ -3,56 +3,47 @@
 import numpy as np
 
 from edge_tracker.frame import Frame
-from edge_tracker.reference.appearance import (
+from edge_tracker.parameters.tuning import (
+    BLOB_PROBE_ROUNDS,
+    BLOB_ROUNDS,
+    BLOB_SAMPLES,
+    LEAST_ZOOM,
+    MOST_ZOOM,
+    REACH,
     SAMPLES,
-    colour_confidence,
-    learn,
-    likeness,
-    model,
-    observe,
-    shares,
-    surround,
+    SCALE_BASE,
+    SMALL_STEP,
 )
+from edge_tracker.reference.appearance import colour_confidence, learn, likeness, model, observe, shares, surround
 from edge_tracker.reference.bins import BINS, COLOUR, colour_bins
 from edge_tracker.reference.histograms import similarity, target_shares
 from edge_tracker.reference.motion import tick_s
 from edge_tracker.reference.presence import conclude, expected_place
-from edge_tracker.reference.published import (
-    RULES,
-    SMALL_STEP,
-    Match,
-    Options,
-    look_alikes,
-    search_if_lost,
-    should_learn,
-)
+from edge_tracker.reference.published import RULES, Match, Options, look_alikes, search_if_lost, should_learn
 from edge_tracker.reference.sampling import choose_lattice, cover
-from edge_tracker.reference.scale_space import REACH, SCALE_BASE, log_ratios, position_step, scale_step, weight_range
-from edge_tracker.reference.target import Floats, Indices, Place, Record, moved, place_of, zoomed
-
-BLOB_SAMPLES = 16  # at most, across the box
-ROUNDS = 12
-PROBE_ROUNDS = 3
-LEAST_ZOOM, MOST_ZOOM = 0.8, 1.25  # in one climb
+from edge_tracker.reference.scale_space import log_ratios, position_step, scale_step, weight_range
+from edge_tracker.reference.target import Floats, Indices, Place, Struct, moved, place_of, zoomed
 
 
-def start(state: Record, options: Options, frame: Frame) -> tuple[float, list[Place]]:
+def start(state: Struct, options: Options, frame: Frame) -> tuple[float, list[Place]]:
     """Learn the target. Returns its ρ with its surround, and the places in the frame that would pass for it."""
     learn(state.colour, frame, COLOUR, place_of(state.target), 1)
-    return likeness(state.colour), look_alikes(state, frame, lambda place: locate(state, options, frame, place, ROUNDS))
+    return likeness(state.colour), look_alikes(
+        state, frame, lambda place: locate(state, options, frame, place, BLOB_ROUNDS)
+    )
 
 
-def step(state: Record, options: Options, frame: Frame, time_ns: int) -> None:
+def step(state: Struct, options: Options, frame: Frame, time_ns: int) -> None:
     target = state.target
     elapsed_s = tick_s(target, time_ns, options["frame_rate"])
-    best = locate(state, options, frame, expected_place(target, RULES, elapsed_s, frame), ROUNDS)
-    best = search_if_lost(state, frame, best, lambda place: locate(state, options, frame, place, PROBE_ROUNDS))
+    best = locate(state, options, frame, expected_place(target, RULES, elapsed_s, frame), BLOB_ROUNDS)
+    best = search_if_lost(state, frame, best, lambda place: locate(state, options, frame, place, BLOB_PROBE_ROUNDS))
     conclude(target, RULES, best.place, best.confidence, elapsed_s, frame)
     if should_learn(target, options, best.rho):
         learn(state.colour, frame, COLOUR, best.place, options["model_blend"])
 
 
-def locate(state: Record, options: Options, frame: Frame, place: Place, rounds: int) -> Match:
+def locate(state: Struct, options: Options, frame: Frame, place: Place, rounds: int) -> Match:
     """The blob nearest to a place, with a share of its change in size."""
     weights = colour_weights(state, options, frame, place)
     peak, zoom = climb(weights, options["kernel"] == "full", frame, place, rounds)
@@ -62,7 +53,7 @@ def locate(state: Record, options: Options, frame: Frame, place: Place, rounds: 
     return Match(found, colour_confidence(rho, likeness(state.colour)), rho, rho)
 
 
-def colour_weights(state: Record, options: Options, frame: Frame, place: Place) -> Floats:
+def colour_weights(state: Struct, options: Options, frame: Frame, place: Place) -> Floats:
     """Each colour's weight: the model against the surround, or against the candidate at the place."""
     other = observe(frame, COLOUR, place) if options["weights"] == "candidate" else surround(state.colour)
     return log_ratios(model(state.colour), other, options)
@@ -85,11 +76,11 @@ def climb(weights: Floats, full_kernel: bool, frame: Frame, start: Place, rounds
     return place, zoom
 
 
-def pixel_weights(state: Record, options: Options, frame: Frame, columns: Indices, rows: Indices) -> Floats:
+def pixel_weights(state: Struct, options: Options, frame: Frame, columns: Indices, rows: Indices) -> Floats:
     least, most = weight_range(options)
     weights = colour_weights(state, options, frame, place_of(state.target))
     return (weights[colour_bins(frame, columns, rows)] - least) / (most - least)
 
 
-def histograms(state: Record, options: Options) -> dict[str, Floats]:
+def histograms(state: Struct, options: Options) -> dict[str, Floats]:
     return shares("colour", state.colour, BINS)

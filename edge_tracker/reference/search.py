@@ -5,30 +5,25 @@ import math
 import numpy as np
 
 from edge_tracker.frame import Frame
+from edge_tracker.parameters.tuning import PEAKS, SCAN_PHASES, SCAN_SAMPLES, SCAN_SIDE, ZOOMS
 from edge_tracker.reference.bins import colour_bins
 from edge_tracker.reference.target import (
     COUNTER_PERIOD,
     Floats,
     Indices,
     Place,
-    Record,
+    Struct,
     extent,
     moved,
     place_of,
     zoomed,
 )
 
-SCAN_SIDE = 64  # the scan has at most this many samples each way
-SCAN_SAMPLES = 3  # across the box, where that bound allows it
-PHASES = 40503 / 65536, 27146 / 65536  # near 0.618 and 0.414, whose multiples spread evenly
-PEAKS = 4
-ZOOMS = 1, 0.8, 1, 1.25, 1
-
 
 def colour_peaks(likelihoods: Floats, frame: Frame, place: Place, cursor: int) -> list[Place]:
     """The places where a box most exceeds its surround in likelihood, best first."""
-    columns, half_x = _scan_axis(frame.width, place.size[0], cursor * PHASES[0] % 1)
-    rows, half_y = _scan_axis(frame.height, place.size[1], cursor * PHASES[1] % 1)
+    columns, half_x = _scan_axis(frame.width, place.size[0], cursor * SCAN_PHASES[0] % 1)
+    rows, half_y = _scan_axis(frame.height, place.size[1], cursor * SCAN_PHASES[1] % 1)
     image = likelihoods[colour_bins(frame, columns, rows)]
     wide_x, wide_y = 2 * half_x + 1, 2 * half_y + 1
     contrast = _box_means(image, half_x, half_y) - _box_means(image, wide_x, wide_y)
@@ -52,7 +47,7 @@ def tile(place: Place, pitch: Floats, number: int, frame: Frame) -> Place:
     return moved(place, np.array([i[chosen], j[chosen]]) * pitch, frame)
 
 
-def proposals(likelihoods: Floats, target: Record, tile_boxes: float, frame: Frame) -> list[Place]:
+def proposals(likelihoods: Floats, target: Struct, tile_boxes: float, frame: Frame) -> list[Place]:
     """A frame's probes: the best peak, one of the others in turn, and the next tile. Advances the search."""
     place, cursor = place_of(target), int(target.search_cursor)
     best, *others = colour_peaks(likelihoods, frame, place, cursor)

@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge_tracker.frame import Frame
+from edge_tracker.parameters.tuning import SHRINK_LIMIT
 
-Record: TypeAlias = Any  # a state, or a part of one, with its fields as attributes
+Struct: TypeAlias = Any  # This is a state, or a part of one, with its fields as attributes.
+Model: TypeAlias = Struct  # This is what has been learnt of a target.
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.int64]
 
 TRACKING, COASTING, LOST = range(3)
-SHRINK_LIMIT = 6  # pixels a side
 COUNTER_PERIOD = 2**30
 
 
@@ -25,7 +26,7 @@ def extent(frame: Frame) -> Floats:
     return np.array([frame.width, frame.height], float)
 
 
-def place_of(target: Record) -> Place:
+def place_of(target: Struct) -> Place:
     return Place(target.centre.copy(), target.sides.copy())
 
 

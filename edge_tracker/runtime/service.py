@@ -4,12 +4,15 @@ import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
 from msgspec.structs import replace
 
 from edge_tracker.acquisition.members import make_acquirers
+from edge_tracker.acquisition.tap import extent_at
 from edge_tracker.config import Settings
 from edge_tracker.config.log import STANDARD_OUTPUT
 from edge_tracker.errors import SettingError
+from edge_tracker.frame import SMALLEST_SIDE, Frame
 from edge_tracker.links.link import Link
 from edge_tracker.runtime.lifecycle import run_to_the_end
 from edge_tracker.runtime.live_loop import LiveLoop
@@ -82,6 +85,8 @@ def prepare_loop(
                 raise SettingError(advice)
             logger.warning("%s", advice)
         warm_up(settings.tracker)
+        if source.live:  # A tap needs the network whatever the method, and compiling it then would stall the frames.
+            extent_at(Frame.from_image(np.zeros((SMALLEST_SIDE, SMALLEST_SIDE), np.uint8)), None)
         if loop.targets.background:
             from edge_tracker.acquisition.survey import survey
 

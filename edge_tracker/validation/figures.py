@@ -114,9 +114,12 @@ class StageTally(Struct):
     worst: float = 0.0
     mean: float = 0.0
     signed: float = 0.0
+    worst_at: str = ""
 
-    def add(self, errors: np.ndarray) -> None:
+    def add(self, errors: np.ndarray, where: str = "") -> None:
         if errors.size:
+            if not np.abs(errors).max() <= self.worst:
+                self.worst_at = where
             self.values += errors.size
             weight = errors.size / self.values
             self.worst = float(np.maximum(self.worst, np.abs(errors).max()))

@@ -9,18 +9,21 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from edge_tracker.acquisition.tap import extent_at
 from edge_tracker.errors import SourceError
 from edge_tracker.frame import Frame
 from edge_tracker.sources.folders import list_clips, open_folder
 from edge_tracker.track import Box
-from edge_tracker.validation.scores import Run, mean_of
+from edge_tracker.validation.scores import Run, box_array, mean_of, overlaps
 
 TESTS = "success", "four-way", "absence"
 FOUR_WAYS = "forwards", "backwards", "from the middle", "every second frame"
-ABSENCES = "cutaway", "cover"
+ABSENCES = "cutaway", "cover", "long cover"
 ABSENCE_LENGTH = 130
 ABSENT = range(40, 70)
-RECOVERY = slice(100, 130)
+LONG_COVER_ROUNDS = 15  # Each plays the covered frames backwards and then forwards.
+WHILE_ABSENT = slice(ABSENT.start, ABSENT.stop - ABSENCE_LENGTH)
+RECOVERY = slice(-30, None)
 COVER_SCALE = 1.5
 # OTB has the same footage twice, with two targets: a cutaway from one to the other would change nothing.
 REPEATED_FOOTAGE = {"Jogging-2"}
@@ -61,7 +64,15 @@ class ClipSet:
             yield from ways if "four-way" in tests else islice(ways, 1)
         if absences and clip.truth[0]:
             yield "cutaway", cutaway(clip, read_clip(self._next_long_clip[path], len(ABSENT)).frames)
-            yield "cover", cover(clip)
+            covered = cover(clip)
+            yield "cover", covered
+            yield "long cover", lengthened(covered)
+
+    def tap_overlap(self) -> float:
+        """The median overlap of a tap's box with the true one, for a tap on the middle of each clip's first box."""
+        firsts = [(clip.frames[0], box) for path in self.lengths if (box := (clip := read_clip(path, 1)).truth[0])]
+        tapped = box_array(extent_at(frame, box.centre) for frame, box in firsts)
+        return float(np.median(overlaps(tapped, box_array(box for _, box in firsts))))
 
     @cached_property
     def _next_long_clip(self) -> dict[Path, Path]:
@@ -94,6 +105,16 @@ def cover(clip: Clip) -> Clip:
     return _with_absence(clip, [_covered(clip.frames[index], clip.truth[index]) for index in ABSENT])
 
 
+def lengthened(covered: Clip) -> Clip:
+    """The absence lasts for 900 frames more."""
+    hidden = list(covered.frames[ABSENT.start : ABSENT.stop])
+    more = (hidden[::-1] + hidden) * LONG_COVER_ROUNDS
+    return Clip(
+        [*covered.frames[: ABSENT.stop], *more, *covered.frames[ABSENT.stop :]],
+        [*covered.truth[: ABSENT.stop], *[None] * len(more), *covered.truth[ABSENT.stop :]],
+    )
+
+
 def figures(runs: Mapping[str, Sequence[Run]]) -> dict[str, float]:
     """Means over clips, given each pass's runs. A figure whose passes were not made is left out."""
     forwards = runs.get("forwards", ())
@@ -106,7 +127,7 @@ def figures(runs: Mapping[str, Sequence[Run]]) -> dict[str, float]:
         found["four-way"] = mean_of(mean_of(run.success() for run in runs[way]) for way in FOUR_WAYS)
     for absence in ABSENCES:
         changed = runs.get(absence, ())
-        found[f"{absence} false claims"] = mean_of(float(run.tracking[ABSENT].mean()) for run in changed)
+        found[f"{absence} false claims"] = mean_of(float(run.tracking[WHILE_ABSENT].mean()) for run in changed)
         found[f"{absence} recovered"] = mean_of(float(run.held[RECOVERY].mean() >= 0.5) for run in changed)
         found[f"{absence} true claims"] = mean_of(run.true_claims() for run in changed)
     return {name: figure for name, figure in found.items() if figure is not None}

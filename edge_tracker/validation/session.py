@@ -70,7 +70,7 @@ class _Session:
         trio, rows, opening = Trio(self.settings), bytearray(), None
         for number, moment in enumerate(case.moments()):
             try:
-                row = self._advance(trio, moment, check_stages=number % STAGE_INTERVAL == 1)
+                row = self._advance(name, trio, moment, check_stages=number % STAGE_INTERVAL == 1)
             except BoxError as error:
                 raise BoxError(f"{name}: {error}") from None
             rows += row.tobytes()
@@ -81,7 +81,7 @@ class _Session:
             count_frame()
         return Outcome(name, Trace(np.frombuffer(rows, ROW)), opening) if opening else None
 
-    def _advance(self, trio: Trio, moment: Moment, check_stages: bool) -> np.ndarray:
+    def _advance(self, name: str, trio: Trio, moment: Moment, check_stages: bool) -> np.ndarray:
         if isinstance(moment.start, Box):
             return trio.learn(moment, moment.start)
         if moment.start:
@@ -90,5 +90,5 @@ class _Session:
             trio.resume()
         if check_stages:
             for stage, errors in stage_errors(trio.integer, moment.frame).items():
-                self.stages[stage].add(errors)
+                self.stages[stage].add(errors, f"{name}, frame {moment.frame.index}")
         return trio.step(moment)

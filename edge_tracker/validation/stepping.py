@@ -25,7 +25,7 @@ class Trio:
     def learn(self, moment: Moment, box: Box) -> np.ndarray:
         """Gives the frame's row of the trace, as `step` does."""
         track = self.integer.init(moment.frame, box)
-        return _row(moment, track, track, self._free.init(moment.frame, box), (0, 0), is_step=False)
+        return _row(moment, track, track, self._free.init(moment.frame, box), (0, 0, ""), is_step=False)
 
     def take_over(self, tracker: Tracker) -> None:
         self.integer, self._free = tracker, float_twin(tracker)
@@ -41,19 +41,20 @@ class Trio:
         return _row(moment, integer, stepped, free, model, is_step=True)
 
 
-def model_error(state: Mapping[str, np.ndarray], reference: Mapping[str, np.ndarray]) -> tuple[float, float]:
-    """The relative RMS error and the relative signed error of the learnt array that is furthest off."""
-    errors = [(0.0, 0.0)]
+def model_error(state: Mapping[str, np.ndarray], reference: Mapping[str, np.ndarray]) -> tuple[float, float, str]:
+    """The relative RMS error and signed error of the learnt array that is furthest off, and its name."""
+    errors = [(0.0, 0.0, "")]
     for name, exact in reference.items():
         if exact.dtype.kind == "f" and exact.size >= SMALLEST_MODEL_ARRAY and not name.startswith("target_"):
             difference, scale = state[name] - exact, np.maximum(np.abs(state[name]), np.abs(exact))
             if difference.any():
-                errors.append((np.sqrt((difference**2).sum() / (scale**2).sum()), difference.sum() / scale.sum()))
+                spread = np.sqrt((difference**2).sum() / (scale**2).sum())
+                errors.append((spread, difference.sum() / scale.sum(), name))
     return max(errors)
 
 
 def _row(
-    moment: Moment, integer: Track, stepped: Track, free: Track, model: tuple[float, float], is_step: bool
+    moment: Moment, integer: Track, stepped: Track, free: Track, model: tuple[float, float, str], is_step: bool
 ) -> np.ndarray:
     answers = answer(integer), answer(stepped), answer(free)
     return np.array([(moment.frame.index, *answers, *model, is_step, moment.truth or NO_BOX, moment.annotated)], ROW)

@@ -67,7 +67,7 @@ def summarise(
     whole = Trace(np.concatenate([trace.rows for _, trace in traces]))
     quantisation = Quantisation.of(whole)
     stages = {name: tally for name, tally in stages.items() if tally.values}
-    checks = make_checks(quantisation.following, stages, settings.method)
+    checks = make_checks(traces, stages, settings.method)
     return Summary(
         format=FORMAT,
         version=VERSION,

@@ -22,6 +22,7 @@ ROW = np.dtype(
         ("free", _ANSWER),  # the reference, on its own
         ("model_error", np.float64),
         ("model_bias", np.float64),
+        ("model_array", "S40"),  # This names the learnt array that is furthest off.
         ("is_step", np.bool_),  # false for a frame that the target was learnt from
         ("truth", np.float64, 4),
         ("annotated", np.bool_),

@@ -44,13 +44,14 @@ def test_with_no_writable_folder_it_compiles_and_says_why(tmp_path):
     assert not list((ROOT / "edge_tracker").rglob("*.nbi"))
 
 
-def test_a_change_anywhere_in_the_core_or_to_bounds_checks_compiles_again(tmp_path):
+def test_a_change_to_anything_compiled_in_or_to_bounds_checks_compiles_again(tmp_path):
     copy = shutil.copytree(ROOT / "edge_tracker", tmp_path / "edge_tracker")
     run(tmp_path / "cache", tmp_path)
     assert "Compiling" in run(tmp_path / "cache", tmp_path, NUMBA_BOUNDSCHECK="1")[1]
-    with (copy / "core" / "bins.py").open("a") as file:
-        file.write("# changed\n")
-    assert "Compiling" in run(tmp_path / "cache", tmp_path)[1]
+    for name in "core/bins.py", "frame.py", "parameters/tuning.py":
+        with (copy / name).open("a") as file:
+            file.write("# changed\n")
+        assert "Compiling" in run(tmp_path / "cache", tmp_path)[1]
 
 
 def test_a_host_program_keeps_its_own_numba_cache(tmp_path):

@@ -24,7 +24,9 @@ each_default = each_of([*BY_COLOUR, {"method": "histogram"}])
     ],
 )
 def test_states_follow_the_rules(confidences, states):
-    rules = new_record(RULES, faint_q15=2, keep_q15=4, claim_q15=6, patience=2, confirmations=3)
+    rules = new_record(
+        RULES, lost_threshold_q15=2, coasting_threshold_q15=4, tracking_threshold_q15=6, patience=2, confirmations=3
+    )
     target, seen = new_record(state_type(TARGET)), ""
     for confidence in confidences:
         judge(target, rules, int(confidence))

@@ -9,6 +9,8 @@ CHECKSUMS = {
     "log2_q16": 0xC663ADE9,
     "epanechnikov_q15": 0x1DA32790,
     "bell_q15": 0x7710D68B,
+    "decay_q24": 0xBDA32173,
+    "cosine_q14": 0xEEA79835,
     "gaussian_q14": 0xEC7BEB5C,
     "dog_shift_q12": 0xEF740E50,
     "dog_shift_size_q12": 0xB4A95240,

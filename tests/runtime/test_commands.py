@@ -1,3 +1,4 @@
+import itertools
 import threading
 
 import msgspec
@@ -70,6 +71,32 @@ def test_learn_takes_the_object_at_a_point():
     run = play([Learn(at=SCENE.box(0, 1).centre), *frames(0, 5)])
     assert run.replies[0].box == pytest.approx(box_at(0, 1), abs=4)
     assert is_on(run.records[-1], 4, thing=1)
+
+
+@pytest.mark.parametrize("add", [False, True])
+def test_tapping_again_offers_each_larger_size_and_then_starts_from_the_smallest(add):
+    taps = [step for index in range(8) for step in (Learn(SCENE.box(index, 1).centre, add), *frames(index, index + 1))]
+    run = play(taps, boxes=[], live=True)
+    areas = [reply.box[2] * reply.box[3] for reply in run.replies]
+    assert areas[0] * 1.7 <= areas[1] <= areas[2] / 1.7
+    assert any(later < earlier for earlier, later in itertools.pairwise(areas))
+    assert [record.id for record in run.records if record.frame == 7] == [8]
+
+
+def test_a_tap_on_another_thing_gets_that_things_own_size():
+    run = play(
+        [Learn(SCENE.box(0, 1).centre), *frames(0, 1), Learn(SCENE.box(1).centre, add=True), *frames(1, 2)],
+        boxes=[],
+        live=True,
+    )
+    assert run.replies[1].box == pytest.approx(box_at(1), abs=4)
+    assert len(run.of(1)) == 2
+
+
+def test_a_tap_on_nothing_is_reported_as_a_guess():
+    run = play([Learn(at=(300, 20)), Learn(SCENE.box(0, 1).centre), *frames(0, 1)], boxes=[], live=True)
+    assert "its size is a guess" in run.replies[0].verdict
+    assert run.replies[1].verdict == "good"
 
 
 def test_a_target_chosen_in_an_earlier_frame_is_found_in_the_present_one():

@@ -16,7 +16,7 @@ def agreeing(count):
 
 
 def broken(rows):
-    checks = make_checks(Quantisation.of(Trace(rows)).following, {}, "histogram")
+    checks = make_checks([("clip", Trace(rows))], {}, "histogram")
     return [check.name for check in checks if not check.passed]
 
 
@@ -77,4 +77,25 @@ def test_a_stages_tally_is_that_of_all_its_values():
 def test_the_model_error_is_that_of_the_worst_learnt_array():
     exact = {"template": np.ones(64), "histogram": np.ones(64), "target_centre": np.ones(2), "unused": np.zeros(64)}
     state = exact | {"template": np.full(64, 0.98), "histogram": np.full(64, 1.01), "target_centre": np.zeros(2)}
-    assert model_error(state, exact) == pytest.approx((0.02, -0.02))
+    assert model_error(state, exact) == (pytest.approx(0.02), pytest.approx(-0.02), "template")
+
+
+def test_states_that_differ_in_over_a_hundredth_of_the_frames_break_a_tolerance():
+    rows = agreeing(300)
+    rows["integer"]["state"][:3] = LOST
+    assert broken(rows) == []
+    rows["integer"]["state"][3] = LOST
+    assert broken(rows) == ["different states"]
+
+
+def test_a_broken_tolerance_names_its_source_frame_and_array():
+    rows = agreeing(9)
+    rows["frame"], rows["model_error"], rows["model_array"] = range(100, 109), 0.02, "model_slow"
+    rows["model_error"][4], rows["model_array"][4] = 0.5, "model_template"
+    stages = {"histogram": StageTally()}
+    for frame, error in enumerate((0.1, 1e6, 0.2)):
+        stages["histogram"].add(np.array([error]), f"second, frame {frame}")
+    checks = make_checks([("first", Trace(agreeing(3))), ("second", Trace(rows))], stages, "histogram")
+    places = {check.name: check.worst_at for check in checks if not check.passed}
+    assert places["model error, median"] == "second, frame 104, model_template"
+    assert places["stage histogram, worst"] == "second, frame 1"

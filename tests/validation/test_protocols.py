@@ -4,7 +4,7 @@ import pytest
 from edge_tracker import Box
 from edge_tracker.errors import SourceError
 from edge_tracker.simulator import Background, Camera, Scene, Thing
-from edge_tracker.validation.protocols import TESTS, Clip, ClipSet, cover, figures, four_ways, read_clip
+from edge_tracker.validation.protocols import TESTS, Clip, ClipSet, cover, figures, four_ways, lengthened, read_clip
 from edge_tracker.validation.scores import Run
 from tests.small_clips import write_small_clips
 
@@ -25,7 +25,7 @@ def test_each_of_the_four_ways_starts_from_its_own_first_true_box():
 def test_only_long_clips_get_the_absence_tests(folder):
     clips = ClipSet(folder)
     lengths = {name: len(clip.frames) for name, clip in clips.passes(folder / "second", TESTS)}
-    assert list(lengths.values()) == [134, 134, 67, 67, 130, 130]
+    assert list(lengths.values()) == [134, 134, 67, 67, 130, 130, 1030]
     assert [name for name, _ in clips.passes(folder / "short", ["success", "absence"])] == ["forwards"]
 
 
@@ -46,6 +46,16 @@ def test_a_cover_is_the_patch_beside_the_target_towards_the_centre(x, shift):
     expected[20:80, x - 30 : x + 30] = frame.y[20:80, x - 30 + shift : x + 30 + shift]
     assert np.percentile(np.abs(covered[40].y - expected), 99.9) <= 1
     assert covered[39] is covered[70] is frame
+
+
+def test_a_long_cover_plays_the_covered_frames_to_and_fro():
+    truth = [HERE] * 40 + [None] * 30 + [HERE] * 60
+    frames, long_truth = lengthened(Clip(range(130), truth))
+    assert frames[68:72] == [68, 69, 69, 68] and frames[98:102] == [41, 40, 40, 41]
+    assert frames[969:] == list(range(69, 130))
+    assert [index for index, box in enumerate(long_truth) if box is None] == list(range(40, 970))
+    late_claims = Run.of([HERE] * 1030, [True] * 40 + [False] * 837 + [True] * 153, long_truth)
+    assert figures({"long cover": [late_claims]})["long cover false claims"] == pytest.approx(0.1)
 
 
 def test_the_absence_figures_are_means_over_clips():

@@ -61,6 +61,12 @@ def test_each_chart_has_its_marks(page, drawn):
     assert page.eval_on_selector(drawn, "mark => mark.getTotalLength() + mark.getBBox().width") > 5
 
 
+def test_the_time_axes_are_numbered_and_the_terms_defined(page):
+    for chart in page.locator("#errors svg.chart").all():
+        assert {"0", "20", "40"} <= set(chart.locator("text").all_text_contents())
+    assert "least significant bit" in page.text_content("#verdict")
+
+
 def test_every_picture_decodes(page):
     decode = "all => Promise.all(all.map(one => Object.assign(new Image(), {src: one.href.baseVal}).decode()))"
     assert len(page.eval_on_selector_all("image", decode)) == 2 + 6 + 2

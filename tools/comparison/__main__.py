@@ -35,7 +35,7 @@ MODEL_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     "--test",
     "tests",
     multiple=True,
-    type=click.Choice([*TESTS, "frame-size"]),
+    type=click.Choice([*TESTS, "frame-size", "tap"]),
     default=["success", "absence", "frame-size"],
     show_default=True,
     help="What to measure. Times come from the pass that measures success.",
@@ -93,6 +93,8 @@ def _compare(entrants: list[Entrant], clips: ClipSet, paths: list[Path], tests: 
 
     setting = f"{len(paths)} clips, {platform.machine()}, Python {platform.python_version()}, OpenCV {cv2.__version__}"
     click.echo(f"{setting}\n\n{tables(figures)}\n")
+    if "tap" in tests:
+        click.echo(f"A tap's box overlaps the true one by {clips.tap_overlap():.3f} at the median.\n")
     by_clip = {
         name: {clip: timed.run.success() for clip, timed in passes.get("forwards", {}).items()}
         for name, passes in results.items()

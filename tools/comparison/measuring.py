@@ -14,7 +14,7 @@ from edge_tracker.simulator import Scene, Span, Thing, Wave
 from edge_tracker.sources.scene import SceneBoxes
 from edge_tracker.validation.protocols import Clip, ClipSet, figures
 from edge_tracker.validation.scores import Flags, Floats, Run
-from tools.comparison.entrants import Entrant
+from tools.comparison.entrants import METHODS, Entrant
 
 SMALL, LARGE = (640, 480), (1920, 1080)
 SIZE_ROUNDS = 7
@@ -57,6 +57,9 @@ def measure_clips(
     def measure(path: Path) -> None:
         for name, clip in clips.passes(path, tests):
             for entrant in entrants:
+                # A slow peer would spend most of the run on the long cover, and none of them passes the short one.
+                if name == "long cover" and entrant.name not in METHODS:
+                    continue
                 results[entrant.name][name][path.name] = follow(entrant, clip)
 
     for path in tqdm(paths, unit="clip", disable=None):

@@ -4,18 +4,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from edge_tracker.validation.protocols import ABSENCES
 from tools.comparison.entrants import GROUPS, METHODS, NANOTRACK
 
 Figures = Mapping[str, Mapping[str, float]]
 
 FRAME_SIZE_RATIO = "1920×1080 / 640×480"
-YARDSTICKS = "CSRT", "meanShift"
+YARDSTICKS = "CSRT", NANOTRACK, "meanShift"
 TABLES = {
     "Accuracy": {"success": ".3f", "four-way": ".3f", "precision": ".3f", "astray": ".3f"},
     "Absence": {
-        f"{absence} {figure}": ".2f"
-        for absence in ("cutaway", "cover")
-        for figure in ("false claims", "recovered", "true claims")
+        f"{absence} {figure}": ".2f" for absence in ABSENCES for figure in ("false claims", "recovered", "true claims")
     },
     "Time of one update (the mean is each clip's mean, at the median over clips; the speed ratios use it)": {
         "mean ms": ".3f",

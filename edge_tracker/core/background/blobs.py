@@ -7,13 +7,13 @@ from edge_tracker.core.arithmetic import wide
 from edge_tracker.core.background.grid import level_q6
 from edge_tracker.core.jit import inlined, kernel
 from edge_tracker.core.lanes import LANES, all_bits, load
-from edge_tracker.core.records import Array, Record
+from edge_tracker.core.records import Array, Model, Scratch, Struct
 from edge_tracker.parameters import background as tuning
 from edge_tracker.parameters.background import GHOST, THING, UNCLEAR
 
 
 @kernel
-def find_blobs(model: Record, view: Record) -> None:
+def find_blobs(model: Model, view: Scratch) -> None:
     """Fill `view.blobs`, in the order of their first cells. A ghost becomes background at once."""
     runs = view.runs[: _find_runs(view)]
     view.blob_count = 0
@@ -44,7 +44,7 @@ def find_blobs(model: Record, view: Record) -> None:
 
 
 @kernel
-def _find_runs(view: Record) -> int:
+def _find_runs(view: Scratch) -> int:
     """List the runs of foreground in each row, and link those that touch. Returns their number."""
     runs, columns, count, above = view.runs, view.columns, 0, 0
     for row in range(view.rows):
@@ -86,7 +86,7 @@ def _root(runs: Array, index: int) -> int:
 
 
 @inlined
-def _add_run(blob: Record, run: Record, model: Record, view: Record) -> None:
+def _add_run(blob: Struct, run: Struct, model: Model, view: Scratch) -> None:
     row, first, stop = wide(run.row), wide(run.first), wide(run.stop)
     start, mass, sum_x, sum_xx = row * view.columns, 0, 0, 0
     for column in range(first, stop):
@@ -105,7 +105,7 @@ def _add_run(blob: Record, run: Record, model: Record, view: Record) -> None:
 
 
 @inlined
-def _kind(blob: Record) -> int:
+def _kind(blob: Struct) -> int:
     """A thing's outline is sharp in the frame, and a ghost's in the model. A cloud's shadow has none."""
     contrast_q6 = (blob.mass // blob.area + tuning.LEAST_THRESHOLD) << 6
     if 4 * abs(blob.frame_edges - blob.model_edges) <= blob.ends * contrast_q6:

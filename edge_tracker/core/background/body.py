@@ -11,7 +11,7 @@ import numpy as np
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, bit_length, clamp, divide_round, divide_up, times, wide
 from edge_tracker.core.background.grid import cell_span
 from edge_tracker.core.jit import inlined, kernel
-from edge_tracker.core.records import Field, Layout, Record, fixed, record_type
+from edge_tracker.core.records import Field, Layout, Model, Scratch, Struct, fixed, record_type
 from edge_tracker.core.target import SMALLEST_BOX
 from edge_tracker.frame import LARGEST_SIDE, Planes
 from edge_tracker.parameters import background as tuning
@@ -53,7 +53,7 @@ Moments: TypeAlias = tuple[int, int, int, int, int]  # The centre in Q16 pixels;
 
 @kernel
 def climb(
-    measures: Record, body: Record, model: Record, view: Record, slot: int, start: Ellipse, planes: Planes
+    measures: Struct, body: Struct, model: Model, view: Scratch, slot: int, start: Ellipse, planes: Planes
 ) -> Ellipse:
     """Move and shape the ellipse until it rests. While it touches another target, it may only move and turn."""
     stride = divide_up(times(max(start[2], start[3]), WINDOW_BOXES_Q16), (tuning.WINDOW_SAMPLES * view.cell) << 16)
@@ -100,7 +100,7 @@ def climb(
 
 
 @kernel
-def weigh(measures: Record, body: Record, model: Record, view: Record, slot: int, at: Ellipse, stride: int) -> Moments:
+def weigh(measures: Struct, body: Struct, model: Model, view: Scratch, slot: int, at: Ellipse, stride: int) -> Moments:
     """The moments of the target's weights under the kernel, on every `stride`th cell. Also fills `measures`."""
     cell, neighbours = view.cell, measures.neighbours
     width_q16, height_q16 = times(at[2], WINDOW_BOXES_Q16), times(at[3], WINDOW_BOXES_Q16)

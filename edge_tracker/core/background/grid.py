@@ -8,7 +8,7 @@ import numpy as np
 from edge_tracker.core.arithmetic import clamp, wide
 from edge_tracker.core.jit import inlined, kernel
 from edge_tracker.core.lanes import LANES, convert, load, load_apart, store
-from edge_tracker.core.records import Field, Layout, Record, record_type
+from edge_tracker.core.records import Field, Layout, Scratch, record_type
 from edge_tracker.frame import LARGEST_SIDE, NEUTRAL_CHROMA, Planes
 from edge_tracker.parameters import background as tuning
 from edge_tracker.parameters.background import MOST_CELLS
@@ -54,7 +54,7 @@ VIEW = record_type(
 
 
 @kernel
-def sample(view: Record, planes: Planes) -> None:
+def sample(view: Scratch, planes: Planes) -> None:
     """Choose the finest grid that fits, and read the frame's Y, U and V on it."""
     cell = 2
     while (planes.width // cell) * (planes.height // cell) > MOST_CELLS:
@@ -94,7 +94,7 @@ def sample(view: Record, planes: Planes) -> None:
 
 
 @kernel
-def level_q6(view: Record, channel: int, index: int) -> int:
+def level_q6(view: Scratch, channel: int, index: int) -> int:
     """A sample in the model's units."""
     return (wide(view.samples[channel, index]) - tuning.ZERO_LEVELS[channel]) << 6
 

@@ -3,7 +3,7 @@
 from edge_tracker.core.arithmetic import clamp, divide_round, shift_round, wide
 from edge_tracker.core.background.grid import BRIGHTEST_Q6, level_q6
 from edge_tracker.core.jit import inlined, kernel
-from edge_tracker.core.records import Array, Record, fixed
+from edge_tracker.core.records import Array, Model, Scratch, fixed
 from edge_tracker.frame import Planes
 from edge_tracker.parameters import background as tuning
 from edge_tracker.parameters.background import PROBE_COLUMNS, PROBE_ROWS, RATIO_STEPS, TILES
@@ -15,7 +15,7 @@ LARGEST_OFFSET_Q6 = 64 << 6
 
 
 @kernel
-def fit_light(model: Record, view: Record, planes: Planes) -> bool:
+def fit_light(model: Model, view: Scratch, planes: Planes) -> bool:
     """Set the view's noise, gain and offsets. Returns whether the model, so adjusted, fits the frame."""
     ratios, grains = view.counts[0], view.counts[1]
     for level in range(256):
@@ -68,7 +68,7 @@ def fit_light(model: Record, view: Record, planes: Planes) -> bool:
 
 
 @inlined
-def _probe(view: Record, probe: int) -> tuple[int, int]:
+def _probe(view: Scratch, probe: int) -> tuple[int, int]:
     """The column and row of a probe. They go tile by tile, and are skewed so that they meet every straight edge."""
     tile, within = probe // (PROBES // TILES**2), probe % (PROBES // TILES**2)
     across = tile % TILES * (PROBE_COLUMNS // TILES) + within % (PROBE_COLUMNS // TILES)

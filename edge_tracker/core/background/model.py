@@ -8,7 +8,7 @@ from edge_tracker.core.background.grid import BRIGHTEST_Q6, cell_span, level_q6,
 from edge_tracker.core.background.light import ONE_Q14, fit_light
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.lanes import LANES, Lanes, convert, load, store, zeros
-from edge_tracker.core.records import Array, Place, Record, fixed
+from edge_tracker.core.records import Array, Model, Place, Scratch, fixed
 from edge_tracker.frame import Planes
 from edge_tracker.parameters import background as tuning
 from edge_tracker.parameters.background import ABSORB_FRAMES, SETTLING_FRAMES, ZERO_LEVELS
@@ -17,7 +17,7 @@ HOLD_BOXES_Q16 = fixed(tuning.HOLD_BOXES, 16)
 
 
 @kernel
-def observe(model: Record, view: Record, planes: Planes) -> None:
+def observe(model: Model, view: Scratch, planes: Planes) -> None:
     """Find the frame's foreground and its blobs, and learn from the rest. `view.bodies` says where the targets are."""
     sample(view, planes)
     cells = (view.columns * view.rows + LANES - 1) // LANES * LANES
@@ -53,7 +53,7 @@ def observe(model: Record, view: Record, planes: Planes) -> None:
 
 
 @kernel
-def subtract(model: Record, view: Record) -> None:
+def subtract(model: Model, view: Scratch) -> None:
     """Bring the model to the frame's exposure, fill `view.excess`, and learn. All lanes but the gain's have 16 bits."""
     is_settling = model.frames < SETTLING_FRAMES
     mean_bits = tuning.SETTLING_BITS if is_settling else tuning.MEAN_BITS
@@ -95,7 +95,7 @@ def subtract(model: Record, view: Record) -> None:
 
 
 @kernel
-def guess_behind(model: Record, view: Record, place: Place) -> None:
+def guess_behind(model: Model, view: Scratch, place: Place) -> None:
     """Paint a thing out of the model with the colours round its box. A wrong guess goes once it is not held."""
     columns = view.columns
     left, right = cell_span(place[0], place[2], view.cell, columns)

@@ -5,18 +5,20 @@ import numpy as np
 from edge_tracker.core.arithmetic import clamp, divide_round, divide_up, shift_round, shift_round_up
 from edge_tracker.core.bins import colour_bin
 from edge_tracker.core.fused.gradients import BORDER, EDGE, GRADIENT_WORK, normalise, pool
-from edge_tracker.core.fused.grid import CELL, CHANNELS, MOST_CELLS, MOST_SIDE, Grid
-from edge_tracker.core.fused.resampling import RESAMPLER, ROW, resample
+from edge_tracker.core.fused.grid import CHANNELS, MOST_CELLS, MOST_SIDE, Grid
+from edge_tracker.core.fused.resampling import RESAMPLER, ROW, resample, resample_chroma
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.lanes import LANES, Lanes, convert, load, load_apart, store, store_by_turns, zeros
-from edge_tracker.core.records import Array, Place, Record, fixed, record_type
-from edge_tracker.frame import NEUTRAL_CHROMA, Planes
+from edge_tracker.core.records import Array, Place, Scratch, fixed, record_type
+from edge_tracker.frame import Planes
+from edge_tracker.parameters import tuning
+from edge_tracker.parameters.tuning import CELL
 
 LUMA_BITS, CHROMA_BITS = 3, 6
-CHROMA_GAIN_Q4 = fixed(2.5, 4)  # real colours span far less of their range than brightness does
-LUMA = EDGE + 1  # its channel; those of U and V follow
+CHROMA_GAIN_Q4 = fixed(tuning.CHROMA_GAIN, 4)
+LUMA = EDGE + 1  # This is its channel, and those of U and V follow.
 COLOUR_RANGE_Q10 = 1 << 9
-LARGEST_FEATURE_Q10 = 1 << 10  # in size, with or without the window's mean taken off
+LARGEST_FEATURE_Q10 = 1 << 10  # This holds with or without the window's mean taken off.
 HALF_ROW = 2 * MOST_SIDE + 2 * LANES  # a row of colour samples, with room for whole lanes past its end
 
 _FEATURES = np.int16, (MOST_CELLS + 2 * LANES) * CHANNELS
@@ -24,7 +26,7 @@ CELLS = record_type(
     columns=np.int64,
     rows=np.int64,
     features_q10=_FEATURES,  # row by row, then cell by cell
-    bins=(np.uint16, (2 * MOST_SIDE, HALF_ROW)),  # of colour, 2 x 2 to a cell
+    bins=(np.uint16, (2 * MOST_SIDE, HALF_ROW)),  # Each cell has 2 x 2 colour bins.
 )
 CELL_WORK = record_type(
     resampler=RESAMPLER,
@@ -36,7 +38,7 @@ CELL_WORK = record_type(
 
 
 @kernel
-def observe(cells: Record, work: Record, planes: Planes, place: Place, grid: Grid, margin: int) -> None:
+def observe(cells: Scratch, work: Scratch, planes: Planes, place: Place, grid: Grid, margin: int) -> None:
     """Describe the place, divided by the grid, and this many cells beyond each of its sides."""
     columns, rows = grid[0] + 2 * margin, grid[1] + 2 * margin
     cells.columns, cells.rows = columns, rows
@@ -46,8 +48,8 @@ def observe(cells: Record, work: Record, planes: Planes, place: Place, grid: Gri
     normalise(work.gradients, columns, rows, cells.features_q10, pitch)
     _fill_colours(cells, work, pitch)
     for _ in range(2):  # four perfect shuffles turn 16 runs of cells into cells of 16 channels
-        _shuffle(cells.features_q10, work.shuffled_q10, CHANNELS * pitch)
-        _shuffle(work.shuffled_q10, cells.features_q10, CHANNELS * pitch)
+        shuffle(cells.features_q10, work.shuffled_q10, CHANNELS * pitch)
+        shuffle(work.shuffled_q10, cells.features_q10, CHANNELS * pitch)
 
 
 @kernel
@@ -62,38 +64,30 @@ def take_off_mean(features: Array, count: int) -> None:
 
 
 @kernel
-def middle_row(cells: Record, grid: Grid, row: int) -> int:
+def middle_row(cells: Scratch, grid: Grid, row: int) -> int:
     """Where in `features_q10` this row of a grid in the middle of the cells begins."""
     margin = (cells.columns - grid[0]) >> 1
     return ((row + margin) * cells.columns + margin) * CHANNELS
 
 
 @kernel
-def _sample(work: Record, planes: Planes, place: Place, grid: Grid, columns: int, rows: int) -> None:
+def _sample(work: Scratch, planes: Planes, place: Place, grid: Grid, columns: int, rows: int) -> None:
     pitch_x_q24, pitch_y_q24 = divide_round(place[2] << 8, CELL * grid[0]), divide_round(place[3] << 8, CELL * grid[1])
     across = planes.width, place[0] << 8, pitch_x_q24, CELL * columns + 2 * BORDER
     down = planes.height, place[1] << 8, pitch_y_q24, CELL * rows + 2 * BORDER
     resample(work.resampler, planes.pixels, planes.stride, across, down, LUMA_BITS, work.luma_q3)
-    across = planes.chroma_width, place[0] << 7, pitch_x_q24, 2 * columns
-    down = planes.chroma_height, place[1] << 7, pitch_y_q24, 2 * rows
-    for channel in range(1, 3):
-        chroma_q6 = work.colours_q6[channel]
-        if planes.chroma_height:
-            plane = planes.pixels[planes.u_start if channel == 1 else planes.v_start :]
-            resample(work.resampler, plane, planes.chroma_stride, across, down, CHROMA_BITS, chroma_q6)
-        else:
-            for j in range(2 * rows):
-                for i in range(0, 2 * columns, LANES):
-                    store(chroma_q6[j], i, zeros(np.int16) + (NEUTRAL_CHROMA << CHROMA_BITS))
+    across = planes.width, place[0] << 8, pitch_x_q24, CELL * columns
+    down = planes.height, place[1] << 8, pitch_y_q24, CELL * rows
+    resample_chroma(work.resampler, planes, across, down, CHROMA_BITS, work.colours_q6[1:])
 
 
 @kernel
-def _fill_colours(cells: Record, work: Record, pitch: int) -> None:
+def _fill_colours(cells: Scratch, work: Scratch, pitch: int) -> None:
     """The colour bins, and the channels Y, U and V: about the middle of their range, in units of 256 levels."""
     y_q6, u_q6, v_q6 = work.colours_q6[0], work.colours_q6[1], work.colours_q6[2]
     for j in range(2 * cells.rows):
         for i in range(0, 2 * cells.columns, LANES):
-            luma_q6 = _sum_of_four(work.luma_q3, 2 * j + BORDER, 2 * i + BORDER) << 1
+            luma_q6 = sum_of_four(work.luma_q3, 2 * j + BORDER, 2 * i + BORDER) << 1
             store(y_q6[j], i, luma_q6)
             u, v = shift_round_up(load(u_q6[j], i), 6), shift_round_up(load(v_q6[j], i), 6)
             store(cells.bins[j], i, colour_bin(shift_round_up(luma_q6, 6), u, v))
@@ -101,19 +95,19 @@ def _fill_colours(cells: Record, work: Record, pitch: int) -> None:
         gain_q4 = CHROMA_GAIN_Q4 if channel else 1 << 4
         for j in range(cells.rows):
             for i in range(0, cells.columns, LANES):
-                sum_q8 = convert(_sum_of_four(work.colours_q6[channel], 2 * j, 2 * i), np.uint16)
+                sum_q8 = convert(sum_of_four(work.colours_q6[channel], 2 * j, 2 * i), np.uint16)
                 centred_q10 = shift_round((convert(sum_q8, np.int32) - (128 << 8)) * gain_q4, 10)
                 at = (LUMA + channel) * pitch + j * cells.columns + i
                 store(cells.features_q10, at, clamp(centred_q10, -COLOUR_RANGE_Q10, COLOUR_RANGE_Q10))
 
 
 @kernel
-def _sum_of_four(samples: Array, row: int, column: int) -> Lanes:
+def sum_of_four(samples: Array, row: int, column: int) -> Lanes:
     (a, b), (c, d) = load_apart(samples[row], column, 2), load_apart(samples[row + 1], column, 2)
     return a + b + c + d
 
 
 @kernel
-def _shuffle(source: Array, shuffled: Array, count: int) -> None:
+def shuffle(source: Array, shuffled: Array, count: int) -> None:
     for i in range(0, count >> 1, LANES):
         store_by_turns(shuffled, 2 * i, load(source, i), load(source, (count >> 1) + i))

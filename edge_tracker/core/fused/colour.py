@@ -5,31 +5,33 @@ import numpy as np
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, divide_round, root_q8, shift_round, shift_round_up
 from edge_tracker.core.bins import BINS
 from edge_tracker.core.fused.cells import HALF_ROW
-from edge_tracker.core.fused.grid import MOST_SIDE, MOST_TARGET_CELLS, POSITIONS, REACH, WIDEST, Grid
+from edge_tracker.core.fused.grid import MOST_SIDE, MOST_TARGET_CELLS, POSITIONS, Grid
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.lanes import LANES, add_products, all_bits, convert, load, no_sums, store, total, zeros
-from edge_tracker.core.records import Array, Field, Layout, Record, fixed, record_type
+from edge_tracker.core.records import Array, Field, Layout, Model, Scratch, Tables, fixed, record_type
+from edge_tracker.parameters import tuning
+from edge_tracker.parameters.tuning import REACH, WIDEST
 
-RARE_Q24 = fixed(7e-05, 24)  # a colour rarer than this on both sides counts as background
+RARE_COLOUR_Q24 = fixed(tuning.RARE_COLOUR, 24)
 
 COLOURS: Layout = {
     "inside_q24": Field(np.int32, 0, 1 << 24, (BINS,)),
     "outside_q24": Field(np.int32, 0, 1 << 24, (BINS,)),
     "weights_q12": Field(np.int16, 0, 1 << 12, (BINS,)),
 }
-WEIGHTS = np.int16, (2 * MOST_SIDE, HALF_ROW)  # of a window's colour samples, and 0 for a lane past each row's end
+WEIGHTS = np.int16, (2 * MOST_SIDE, HALF_ROW)  # Each colour sample has one, and zeros follow each row.
 COLOUR_WORK = record_type(
     profile_q10=(np.int16, (2, 2 * WIDEST + LANES)),  # 1 - x² across and down the grid, and 0 beyond the target
     profile_sum_q10=(np.int64, 2),
     column_sums_q10=(np.int16, HALF_ROW),
-    counts_q10=(np.int32, BINS),  # all 0 between calls, as the next are
+    counts_q10=(np.int32, BINS),  # These counts and the next are all 0 between calls.
     around=(np.int32, BINS),
     used_bins=(np.uint16, 4 * MOST_TARGET_CELLS),
 )
 
 
 @kernel
-def fill_profiles(work: Record, grid: Grid, padding_q16: int) -> None:
+def fill_profiles(work: Scratch, grid: Grid, padding_q16: int) -> None:
     for axis in range(2):
         samples, total_q10 = 2 * grid[axis], 0
         for i in range(samples):
@@ -41,7 +43,7 @@ def fill_profiles(work: Record, grid: Grid, padding_q16: int) -> None:
 
 
 @kernel
-def weigh(colours: Record, window: Record, weights_q12: Array) -> int:
+def weigh(colours: Model, window: Scratch, weights_q12: Array) -> int:
     """Look up the weight of each colour sample. Returns their mean, in Q16."""
     width, totals_q12 = 2 * window.columns, zeros(np.int32)
     for j in range(2 * window.rows):
@@ -55,7 +57,7 @@ def weigh(colours: Record, window: Record, weights_q12: Array) -> int:
 
 
 @kernel
-def smooth(work: Record, weights_q12: Array, grid: Grid, response_q16: Array) -> None:
+def smooth(work: Scratch, weights_q12: Array, grid: Grid, response_q16: Array) -> None:
     """The weights' mean under the profiles, at each position in a window.
 
     A profile sums to less than 2**15, so a column's sum fits 15 bits in Q10, and the sum of those fits 30.
@@ -75,7 +77,7 @@ def smooth(work: Record, weights_q12: Array, grid: Grid, response_q16: Array) ->
 
 
 @kernel
-def similarity_q16(work: Record, tables: Record, colours: Record, cells: Record, grid: Grid) -> int:
+def similarity_q16(work: Scratch, tables: Tables, colours: Model, cells: Scratch, grid: Grid) -> int:
     """ρ of the model and the colours in the middle of some cells."""
     used, total_q10 = _count_target(work, cells, grid)
     per_count_q40, sum_q23 = divide_round(1 << 40, total_q10), 0
@@ -87,7 +89,7 @@ def similarity_q16(work: Record, tables: Record, colours: Record, cells: Record,
 
 
 @kernel
-def surround_similarity_q15(tables: Record, colours: Record) -> int:
+def surround_similarity_q15(tables: Tables, colours: Model) -> int:
     sum_q23 = 0
     for bin in range(BINS):
         sum_q23 += _root_of_product_q23(tables, colours.outside_q24[bin], colours.inside_q24[bin])
@@ -95,7 +97,19 @@ def surround_similarity_q15(tables: Record, colours: Record) -> int:
 
 
 @kernel
-def learn_colours(work: Record, colours: Record, view: Record, grid: Grid, inside_q15: int, outside_q15: int) -> None:
+def surround_match_q16(work: Scratch, tables: Tables, colours: Model, view: Scratch, grid: Grid) -> int:
+    """ρ of the model's surround and the view's."""
+    per_count_q40, sum_q23 = divide_round(1 << 40, _count_surround(work, view, grid)), 0
+    for bin in range(BINS):
+        if work.around[bin]:
+            share_q24 = shift_round(work.around[bin] * per_count_q40, 16)
+            sum_q23 += _root_of_product_q23(tables, share_q24, colours.outside_q24[bin])
+            work.around[bin] = 0
+    return shift_round(sum_q23, 7)
+
+
+@kernel
+def learn_colours(work: Scratch, colours: Model, view: Scratch, grid: Grid, inside_q15: int, outside_q15: int) -> None:
     """Blend in the colours on the target, from the view's patch, and those in its window outside the target's box."""
     _, inside_q10 = _count_target(work, view.patch, grid)
     outside = _count_surround(work, view, grid)
@@ -108,17 +122,17 @@ def learn_colours(work: Record, colours: Record, view: Record, grid: Grid, insid
             _absorb(colours.outside_q24, work.around, first, outside_q15, per_outside_q39)
             for bin in range(first, first + LANES):
                 inside_q24 = colours.inside_q24[bin]
-                both_q24 = inside_q24 + colours.outside_q24[bin] + RARE_Q24
+                both_q24 = inside_q24 + colours.outside_q24[bin] + RARE_COLOUR_Q24
                 colours.weights_q12[bin] = divide_round(inside_q24 << 12, both_q24) if inside_q24 else 0
 
 
 @kernel
-def _root_of_product_q23(tables: Record, first_q24: int, second_q24: int) -> int:
+def _root_of_product_q23(tables: Tables, first_q24: int, second_q24: int) -> int:
     return root_q8(shift_round(first_q24 * second_q24, 18), tables.inverse_root_q29)
 
 
 @kernel
-def _count_target(work: Record, cells: Record, grid: Grid) -> tuple[int, int]:
+def _count_target(work: Scratch, cells: Scratch, grid: Grid) -> tuple[int, int]:
     """Count the middle under the Epanechnikov kernel. Returns how many bins `used_bins` lists, and the total."""
     left, top = cells.columns - grid[0], cells.rows - grid[1]
     used = total_q10 = 0
@@ -135,7 +149,7 @@ def _count_target(work: Record, cells: Record, grid: Grid) -> tuple[int, int]:
 
 
 @kernel
-def _count_surround(work: Record, view: Record, grid: Grid) -> int:
+def _count_surround(work: Scratch, view: Scratch, grid: Grid) -> int:
     """Count one sample a cell. Returns the total."""
     window, count = view.window, 0
     left, top = shift_round(view.peak_q16[0], 15) + 2 * REACH, shift_round(view.peak_q16[1], 15) + 2 * REACH

@@ -3,45 +3,64 @@
 import numpy as np
 
 from edge_tracker.core.arithmetic import blend, divide_round, times
-from edge_tracker.core.fused.model import PEAK
-from edge_tracker.core.jit import kernel
+from edge_tracker.core.fused.colour import similarity_q16
+from edge_tracker.core.fused.grid import POSITIONS, grid_of
+from edge_tracker.core.fused.looking import observe_patch, shifted
+from edge_tracker.core.fused.model import COLOUR, PEAK
+from edge_tracker.core.fused.peak import is_peak
+from edge_tracker.core.jit import inlined, kernel
 from edge_tracker.core.motion import travelled_q16
-from edge_tracker.core.records import Field, Layout, Place, Record, fixed
+from edge_tracker.core.records import Field, Layout, Model, Place, Scratch, Struct, Tables, fixed
 from edge_tracker.core.target import COASTING, TARGET, TRACKING, moved
 from edge_tracker.frame import Planes
+from edge_tracker.parameters import tuning
+from edge_tracker.parameters.tuning import CONTEST_FRAMES, REACH
 
-CONTESTED_Q16 = fixed(0.87, 16)  # a second peak this high, as a share of the first, is a look-alike
-WARY_Q16 = fixed(0.7, 16)  # once an impostor has scored more than this, a lower peak will do
-WARINESS_Q16 = fixed(1.3, 16)
-STEADY_Q16 = fixed(0.25, 16)  # boxes a frame; a faster target holds no course, and its blur makes second peaks
-CONTEST_FRAMES = 30
-ON_COURSE_Q16 = fixed(0.2, 16)  # of the box's width and height
-ASTRAY_Q16 = fixed(0.75, 16)  # if the best place is this far off, nothing is left on the course, and it is dropped
-COURSE_FALL_Q16 = fixed(0.7, 16)  # so that the target wins again as it comes out from behind the other
-CORRECTION_Q15 = fixed(0.05, 15)
+CONTESTED_Q16 = fixed(tuning.CONTESTED, 16)
+RIVAL_RHO_Q16 = fixed(tuning.RIVAL_RHO, 16)
+LOOK_ALIKE_APART_Q16 = fixed(tuning.LOOK_ALIKE_APART, 16)
+WARY_Q16 = fixed(tuning.WARY, 16)
+WARINESS_Q16 = fixed(tuning.WARINESS, 16)
+STEADY_SPEED_Q16 = fixed(tuning.STEADY_SPEED, 16)
+ON_COURSE_Q16 = fixed(tuning.ON_COURSE, 16)
+OFF_COURSE_Q16 = fixed(tuning.OFF_COURSE, 16)
+COURSE_EDGE_PENALTY_Q16 = fixed(tuning.COURSE_EDGE_PENALTY, 16)
+COURSE_CORRECTION_Q15 = fixed(tuning.COURSE_CORRECTION, 15)
 
 COURSE: Layout = {
-    "frames": Field(np.int64, 0, CONTEST_FRAMES),  # still to go
+    "frames": Field(np.int64, 0, CONTEST_FRAMES),  # This many frames are still to go.
     "centre_q16": TARGET["centre_q16"],
     "velocity_q16": TARGET["velocity_q16"],
 }
 
 
-@kernel
-def is_contested(view: Record, model: Record, speed_q16: int) -> bool:
-    share_q16 = CONTESTED_Q16 - times(max(model.impostor_q16 - WARY_Q16, 0), WARINESS_Q16)
-    return speed_q16 < STEADY_Q16 and view.rival_q16 > times(max(view.top_q16, model.usual_q16[PEAK] >> 1), share_q16)
+@inlined
+def is_contested(model: Model, scratch: Scratch, tables: Tables, planes: Planes, place: Place) -> bool:
+    """Whether the near view, which lies round this place, has a second high peak with the target's colours."""
+    view = scratch.near
+    share_q16 = CONTESTED_Q16 - times(max(model.distractor_score_q16 - WARY_Q16, 0), WARINESS_Q16)
+    is_high = view.structure_q16[view.rival] > times(max(view.top_q16, model.usual_q16[PEAK] >> 1), share_q16)
+    if not (is_high and scratch.speed_q16 < STEADY_SPEED_Q16 and is_peak(view.structure_q16, view.rival)):
+        return False
+    row, column = divmod(view.rival, POSITIONS)
+    right_q16, down_q16 = (column - REACH) << 16, (row - REACH) << 16
+    if (right_q16 - view.peak_q16[0]) ** 2 + (down_q16 - view.peak_q16[1]) ** 2 < LOOK_ALIKE_APART_Q16**2:
+        return False
+    rival = shifted(model, place, right_q16, down_q16, planes)
+    observe_patch(scratch.far, model, scratch, planes, rival)
+    rho_q16 = similarity_q16(scratch.colour, tables, model.colours, scratch.far.patch, grid_of(model.columns))
+    return rho_q16 > times(view.cues_q16[COLOUR], RIVAL_RHO_Q16)
 
 
 @kernel
-def set_course(course: Record, target: Record) -> None:
+def set_course(course: Struct, target: Struct) -> None:
     course.frames = CONTEST_FRAMES
     for axis in range(2):
         course.centre_q16[axis], course.velocity_q16[axis] = target.centre_q16[axis], target.velocity_q16[axis]
 
 
 @kernel
-def place_on_course(course: Record, target: Record, elapsed_us: int, planes: Planes) -> Place:
+def place_on_course(course: Struct, target: Struct, elapsed_us: int, planes: Planes) -> Place:
     right_q16 = travelled_q16(course.velocity_q16[0], elapsed_us)
     down_q16 = travelled_q16(course.velocity_q16[1], elapsed_us)
     place = course.centre_q16[0], course.centre_q16[1], target.sides_q16[0], target.sides_q16[1]
@@ -49,14 +68,14 @@ def place_on_course(course: Record, target: Record, elapsed_us: int, planes: Pla
 
 
 @kernel
-def hold_course(course: Record, target: Record, expected: Place, found: Place) -> None:
+def hold_course(course: Struct, target: Struct, expected: Place, found: Place) -> None:
     """A place on course corrects the course a little. One off it is in doubt."""
     off_q16 = 0
     for axis in range(2):
         off_q16 = max(off_q16, divide_round(abs(found[axis] - expected[axis]) << 16, expected[2 + axis]))
     on_course = target.missed == 0 and off_q16 < ON_COURSE_Q16
     for axis in range(2):
-        course.centre_q16[axis] = blend(expected[axis], found[axis], CORRECTION_Q15 if on_course else 0)
+        course.centre_q16[axis] = blend(expected[axis], found[axis], COURSE_CORRECTION_Q15 if on_course else 0)
     if target.state == TRACKING and not on_course:
         target.state = COASTING
-    course.frames = course.frames - 1 if off_q16 < ASTRAY_Q16 else 0
+    course.frames = course.frames - 1 if off_q16 < OFF_COURSE_Q16 else 0

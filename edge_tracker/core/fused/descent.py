@@ -3,19 +3,21 @@
 import numpy as np
 
 from edge_tracker.core.arithmetic import ONE_Q16, blend, clamp, divide_round, shift_round, times
-from edge_tracker.core.fused.grid import CHANNELS, MOST_TAPS, MOST_TARGET_CELLS, POSITIONS, REACH, Grid, bell_q15
+from edge_tracker.core.fused.grid import CHANNELS, MOST_TAPS, MOST_TARGET_CELLS, POSITIONS, Grid, bell_q15
 from edge_tracker.core.fused.template import LARGEST_TAP_Q20, NARROWED, dot, narrow
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.lanes import LANES, convert, load, store, total, zeros
-from edge_tracker.core.records import Array, Record, fixed, record_type
+from edge_tracker.core.records import Array, Model, Scratch, Tables, fixed, record_type
+from edge_tracker.parameters import tuning
+from edge_tracker.parameters.tuning import REACH
 
-PEAK_SHARPNESS_Q16 = fixed(1.15, 16)  # sigmas a cell
-LOW_ENOUGH_Q16 = fixed(0.04, 16)  # away from the peak, any response below this is right
-RIDGE_Q8 = fixed(0.5, 8)
-RIDGE_RISE_Q8 = fixed(2, 8)  # from the target's centre to its edge, where more of a box is background
-SLOW_RATE_Q15 = fixed(0.012, 15)
-SLOW_PULL_Q15 = fixed(0.02, 15)
-FARTHEST_Q8 = 32 << 8  # the squared distance, in half-sizes, past which the ridge rises no more
+WANTED_SHARPNESS_Q16 = fixed(tuning.WANTED_SHARPNESS, 16)
+LOW_ENOUGH_Q16 = fixed(tuning.LOW_ENOUGH, 16)
+RIDGE_Q8 = fixed(tuning.RIDGE, 8)
+RIDGE_RISE_Q8 = fixed(tuning.RIDGE_RISE, 8)
+SLOW_RATE_Q15 = fixed(tuning.SLOW_RATE, 15)
+SLOW_PULL_Q15 = fixed(tuning.SLOW_PULL, 15)
+RIDGE_REACH_Q8 = fixed(tuning.RIDGE_REACH, 8)
 
 DESCENT_WORK = record_type(
     peak_q15=(np.int32, (2, POSITIONS)),
@@ -28,7 +30,7 @@ DESCENT_WORK = record_type(
 
 
 @kernel
-def descend(work: Record, tables: Record, model: Record, view: Record, grid: Grid, share_q15: int) -> None:
+def descend(work: Scratch, tables: Tables, model: Model, view: Scratch, grid: Grid, share_q15: int) -> None:
     """Take a share of the best step down the error's slope, given a view's response and where its peak belongs."""
     template_q20 = model.template_q20
     _fill_ridge(work, grid, model.padding_q16)
@@ -42,7 +44,7 @@ def descend(work: Record, tables: Record, model: Record, view: Record, grid: Gri
 
 
 @kernel
-def settle(model: Record, grid: Grid) -> None:
+def settle(model: Model, grid: Grid) -> None:
     """Draw the template and its long-term mean towards each other, so that what lasts outweighs what passes."""
     for i in range(0, grid[0] * grid[1] * CHANNELS, CHANNELS):
         tap_q20, slow_q20 = convert(load(model.template_q20, i), np.int64), convert(load(model.slow_q20, i), np.int64)
@@ -51,22 +53,22 @@ def settle(model: Record, grid: Grid) -> None:
 
 
 @kernel
-def _fill_ridge(work: Record, grid: Grid, padding_q16: int) -> None:
+def _fill_ridge(work: Scratch, grid: Grid, padding_q16: int) -> None:
     columns, rows = grid
     pitch_x_q16, pitch_y_q16 = divide_round(padding_q16, columns), divide_round(padding_q16, rows)
     for j in range(rows):
         for i in range(columns):
             right_q16, down_q16 = (2 * i + 1 - columns) * pitch_x_q16, (2 * j + 1 - rows) * pitch_y_q16
-            distance_q16 = min(times(right_q16, right_q16) + times(down_q16, down_q16), FARTHEST_Q8 << 8)
+            distance_q16 = min(times(right_q16, right_q16) + times(down_q16, down_q16), RIDGE_REACH_Q8 << 8)
             work.ridge_q8[j * columns + i] = RIDGE_Q8 + times(RIDGE_RISE_Q8, distance_q16)
 
 
 @kernel
-def _list_errors(work: Record, tables: Record, view: Record) -> int:
+def _list_errors(work: Scratch, tables: Tables, view: Scratch) -> int:
     """List the positions whose response is wrong, which are few. Returns their number."""
     for axis in range(2):
         for i in range(POSITIONS):
-            sigmas_q16 = times(((i - REACH) << 16) - view.peak_q16[axis], PEAK_SHARPNESS_Q16)
+            sigmas_q16 = times(((i - REACH) << 16) - view.peak_q16[axis], WANTED_SHARPNESS_Q16)
             work.peak_q15[axis, i] = bell_q15(tables, sigmas_q16)
     wrong = 0
     for j in range(POSITIONS):
@@ -82,7 +84,7 @@ def _list_errors(work: Record, tables: Record, view: Record) -> int:
 
 
 @kernel
-def _fill_slope(work: Record, template_q20: Array, window: Record, grid: Grid, wrong: int) -> None:
+def _fill_slope(work: Scratch, template_q20: Array, window: Scratch, grid: Grid, wrong: int) -> None:
     """The features under each wrong position times its error, less each tap times its ridge."""
     errors = work.narrowed
     narrow(errors, work.errors_q16, wrong)
@@ -98,7 +100,7 @@ def _fill_slope(work: Record, template_q20: Array, window: Record, grid: Grid, w
 
 
 @kernel
-def _best_step_q24(work: Record, window: Record, grid: Grid, wrong: int) -> int:
+def _best_step_q24(work: Scratch, window: Scratch, grid: Grid, wrong: int) -> int:
     """|slope|² / (|its response|² + its penalty), which the slope's scale does not affect."""
     slope = work.narrowed
     narrow(slope, work.slope_q20, grid[0] * grid[1] * CHANNELS)

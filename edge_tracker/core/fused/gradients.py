@@ -7,18 +7,20 @@ runs in 16-bit lanes, and a small change of the image never makes a vote jump.
 import numpy as np
 
 from edge_tracker.core.arithmetic import shift_round_up
-from edge_tracker.core.fused.grid import CELL, MOST_CELLS, MOST_SIDE
+from edge_tracker.core.fused.grid import MOST_CELLS, MOST_SIDE
 from edge_tracker.core.fused.resampling import ROW
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.lanes import LANES, Lanes, convert, load, load_apart, store, zeros
-from edge_tracker.core.records import Array, Record, fixed, record_type
+from edge_tracker.core.records import Array, Scratch, fixed, record_type
+from edge_tracker.parameters import tuning
+from edge_tracker.parameters.tuning import CELL
 
 DIRECTIONS = 8
 BORDER = 3  # samples that are needed beyond the cells, on each side
 ROOT_TWO_Q9 = fixed(2**0.5, 9)
-NOISE_FLOOR_Q13 = fixed(2, 13)  # grey levels added to a neighbourhood's energy, so that noise is not scaled up
-STRONGEST_Q10 = fixed(0.3, 10)
-EDGE_WEIGHT_Q10 = fixed(0.3, 10)
+NOISE_FLOOR_Q13 = fixed(tuning.NOISE_FLOOR, 13)
+STRONGEST_Q10 = fixed(tuning.STRONGEST, 10)
+EDGE_WEIGHT_Q10 = fixed(tuning.EDGE_WEIGHT, 10)
 UNSIGNED, EDGE = DIRECTIONS, DIRECTIONS + DIRECTIONS // 2  # the first channels of their kinds
 
 GRADIENT_WORK = record_type(
@@ -33,7 +35,7 @@ GRADIENT_WORK = record_type(
 
 
 @kernel
-def pool(work: Record, luma_q3: Array, columns: int, rows: int) -> None:
+def pool(work: Scratch, luma_q3: Array, columns: int, rows: int) -> None:
     """Each direction's mean over a cell, under a tent two cells wide.
 
     The tent's weights sum to 32 each way, so 255 in Q3 fits 16 bits after the first pass and 21 after the second.
@@ -57,7 +59,7 @@ def pool(work: Record, luma_q3: Array, columns: int, rows: int) -> None:
 
 
 @kernel
-def normalise(work: Record, columns: int, rows: int, channels_q10: Array, pitch: int) -> None:
+def normalise(work: Scratch, columns: int, rows: int, channels_q10: Array, pitch: int) -> None:
     """Fill the gradient channels, which lie `pitch` apart.
 
     A cell is a quarter of its neighbourhood, so its votes times their gain stay below 2**32.
@@ -110,7 +112,7 @@ def _wide_sum(first: Lanes, second: Lanes) -> Lanes:
 
 
 @kernel
-def _fill_gains(work: Record, columns: int, rows: int) -> None:
+def _fill_gains(work: Scratch, columns: int, rows: int) -> None:
     """One over the energy of each cell's neighbourhood, under a 1-2-1 kernel. The outermost cells repeat."""
     energy, smoothed_q15 = work.energy_q13, work.smoothed_q15
     for i in range(0, columns * rows, LANES):

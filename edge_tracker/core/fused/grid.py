@@ -5,14 +5,11 @@ from typing import TypeAlias
 from edge_tracker.core.arithmetic import clamp, divide_round, interpolate
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.lanes import LANES
-from edge_tracker.core.records import Record
+from edge_tracker.core.records import Tables
+from edge_tracker.parameters.tuning import NARROWEST, REACH, TARGET_CELLS, WIDEST
 
-CELL = 4  # luma samples along a cell's side; chroma has half as many
 CHANNELS = LANES
-REACH = 8  # cells searched on each side of the target
 POSITIONS = 2 * REACH + 1
-TARGET_CELLS = 100  # roughly, whatever the target's shape
-NARROWEST, WIDEST = 5, 20  # cells across a target
 
 MOST_TARGET_CELLS = 18 * 6
 MOST_TAPS = MOST_TARGET_CELLS * CHANNELS
@@ -37,6 +34,6 @@ def columns_for(width_q16: int, height_q16: int) -> int:
 
 
 @kernel
-def bell_q15(tables: Record, sigmas_q16: int) -> int:
+def bell_q15(tables: Tables, sigmas_q16: int) -> int:
     """exp(-x² / 2), which is 0 from 5 sigmas on."""
     return interpolate(tables.bell_q15, clamp(abs(sigmas_q16), 0, 5 << 16) << 6)

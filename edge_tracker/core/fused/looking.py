@@ -1,77 +1,80 @@
-"""One look: the best place in a window, and the confidence that the target is there."""
+"""One look of the filter: the best place in a window, and the confidence that the target is there."""
 
 from typing import TypeAlias
 
 import numpy as np
 
 from edge_tracker.core.arithmetic import ONE_Q16, blend, clamp, divide_round, times
-from edge_tracker.core.fused.blob import BLOB_WORK
 from edge_tracker.core.fused.cells import CELL_WORK, CELLS, observe, take_off_mean
 from edge_tracker.core.fused.colour import COLOUR_WORK, WEIGHTS, fill_profiles, similarity_q16, smooth, weigh
 from edge_tracker.core.fused.descent import DESCENT_WORK
-from edge_tracker.core.fused.grid import CHANNELS, MOST_TAPS, POSITIONS, REACH, grid_of
+from edge_tracker.core.fused.grid import CHANNELS, MOST_TAPS, POSITIONS, grid_of
+from edge_tracker.core.fused.mean_features import extract, likeness_q16
 from edge_tracker.core.fused.model import COLOUR, CUES, HIGHEST_CUE_Q16, LIKENESS, PEAK, padded
-from edge_tracker.core.fused.peak import climb_q16, highest, runner_up_q16
-from edge_tracker.core.fused.portrait import likeness_q16, paint
+from edge_tracker.core.fused.network import NETWORK_WORK
+from edge_tracker.core.fused.peak import climb_q16, highest, runner_up
+from edge_tracker.core.fused.rings import RING_WORK
 from edge_tracker.core.fused.template import NARROWED, RESPONSE, narrow, respond
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.presence import RULES
-from edge_tracker.core.records import Place, Record, fixed, record_type
+from edge_tracker.core.records import Model, Place, Scratch, Tables, fixed, record_type
 from edge_tracker.core.search import SCAN
 from edge_tracker.core.target import moved
 from edge_tracker.frame import Planes
+from edge_tracker.parameters import tuning
+from edge_tracker.parameters.tuning import PATCH_MARGIN, REACH
 
-COLOUR_SHARE_Q15 = fixed(0.32, 15)  # of the response
-PATCH_MARGIN = 1  # cells, so that those under the grid have their true neighbours
+COLOUR_SHARE_Q15 = fixed(tuning.COLOUR_SHARE, 15)
 
 # The peak's cue is the template's score, less some of the best score elsewhere, plus some of the colours' contrast.
-RIVAL_WEIGHT_Q16 = fixed(0.27, 16)
-CONTRAST_WEIGHT_Q16 = fixed(0.4, 16)
-BLURRED_Q16 = fixed(0.4, 16)  # more of it at a box a frame, where motion smears the gradients
+RIVAL_WEIGHT_Q16 = fixed(tuning.RIVAL_WEIGHT, 16)
+CONTRAST_WEIGHT_Q16 = fixed(tuning.CONTRAST_WEIGHT, 16)
+BLURRED_CONTRAST_WEIGHT_Q16 = fixed(tuning.BLURRED_CONTRAST_WEIGHT, 16)
 
-TYPICAL_PEAK_Q16 = fixed(0.57, 16)
-TYPICAL_SHARE_Q15 = fixed(0.52, 15)  # so that a target that was always faint is not judged by itself alone
-LEAST_RHO_Q16 = fixed(0.05, 16)
-LEAST_LIKENESS_Q16 = fixed(0.75, 16)
-MOST_RATIO_Q16 = fixed(1.12, 16)
-RHO_SHARE_Q15 = fixed(0.37, 15)
-LIKENESS_SHARE_Q15 = fixed(0.29, 15)
-LIKENESS_DISCOUNT_Q16 = fixed(0.14, 16)
+TYPICAL_PEAK_Q16 = fixed(tuning.TYPICAL_PEAK, 16)
+TYPICAL_SHARE_Q15 = fixed(tuning.TYPICAL_SHARE, 15)
+LEAST_RHO_Q16 = fixed(tuning.LEAST_RHO, 16)
+LEAST_LIKENESS_Q16 = fixed(tuning.LEAST_LIKENESS, 16)
+MOST_RATIO_Q16 = fixed(tuning.MOST_RATIO, 16)
+RHO_SHARE_Q15 = fixed(tuning.RHO_SHARE, 15)
+LIKENESS_SHARE_Q15 = fixed(tuning.LIKENESS_SHARE, 15)
+LIKENESS_DISCOUNT_Q16 = fixed(tuning.LIKENESS_DISCOUNT, 16)
 
 VIEW = record_type(
     window=CELLS,
-    patch=CELLS,  # centred on the place that was found
+    patch=CELLS,  # These cells are centred on the place that was found.
     weights_q12=WEIGHTS,
     structure_q16=RESPONSE,
     colour_q16=RESPONSE,
     fused_q16=RESPONSE,
-    portrait_q14=(np.int16, MOST_TAPS),
+    features_q14=(np.int16, MOST_TAPS),
     peak_q16=(np.int64, 2),
-    top_q16=np.int64,  # the structure's response at the peak
-    rival_q16=np.int64,  # and the highest elsewhere
-    contrast_q16=np.int64,  # of the colour weights at the peak with those of the whole window
+    top_q16=np.int64,  # This is the template's response at the peak.
+    rival=np.int64,  # This is the position of its highest response elsewhere.
     cues_q16=(np.int64, CUES),
 )
 SCRATCH = record_type(
     near=VIEW,
     far=VIEW,
     probe=CELLS,
-    scores_q16=(np.int64, 4),  # of the size probes
+    scores_q16=(np.int64, 4),  # These are the size probes' scores.
     taps=NARROWED,
     cells=CELL_WORK,
     colour=COLOUR_WORK,
-    blob=BLOB_WORK,
+    network=NETWORK_WORK,
+    rings_q3=RING_WORK,
     descent=DESCENT_WORK,
     scan=SCAN,
     speed_q16=np.int64,  # boxes a frame, at most 1
+    is_colour_blind=np.int64,  # The colour model does not fit this frame's light.
     rules=RULES,
 )
 
-Match: TypeAlias = tuple[Place, int]  # and its Q16 confidence, which can pass 1
+Match: TypeAlias = tuple[Place, int]  # The place has a Q16 confidence, which can pass 1.
 
 
 @kernel
-def prepare(model: Record, scratch: Record) -> None:
+def prepare(model: Model, scratch: Scratch) -> None:
     """What all of a frame's looks share."""
     grid = grid_of(model.columns)
     narrow(scratch.taps, model.template_q20, grid[0] * grid[1] * CHANNELS)
@@ -80,46 +83,63 @@ def prepare(model: Record, scratch: Record) -> None:
 
 @kernel
 def look(
-    view: Record, model: Record, scratch: Record, tables: Record, planes: Planes, place: Place, fall_q16: int
+    view: Scratch, model: Model, scratch: Scratch, tables: Tables, planes: Planes, place: Place, edge_penalty_q16: int
 ) -> Match:
-    """The response is cut by `fall` at the end of the reach, and by less nearer in."""
+    """The response is cut by the edge penalty at the end of the reach, and by less nearer in."""
     grid, covered = grid_of(model.columns), padded(model, place)
     observe(view.window, scratch.cells, planes, covered, grid, REACH)
     take_off_mean(view.window.features_q10, view.window.columns * view.window.rows)
     respond(scratch.taps, view.window, grid, view.structure_q16)
     mean_weight_q16 = weigh(model.colours, view.window, view.weights_q12)
     smooth(scratch.colour, view.weights_q12, grid, view.colour_q16)
-    best = fuse(view, fall_q16)
+    best = fuse(view, edge_penalty_q16)
     view.peak_q16[0], view.peak_q16[1] = climb_q16(tables, view.fused_q16, best)
-    view.top_q16, view.rival_q16 = view.structure_q16[best], runner_up_q16(view.structure_q16, best)
+    view.top_q16, view.rival = view.structure_q16[best], runner_up(view.structure_q16, best)
+    rival_q16 = max(view.structure_q16[view.rival], 0)
 
-    right_q32, down_q32 = view.peak_q16[0] * covered[2], view.peak_q16[1] * covered[3]
-    found = moved(place, divide_round(right_q32, grid[0] << 16), divide_round(down_q32, grid[1] << 16), planes)
-    observe(view.patch, scratch.cells, planes, padded(model, found), grid, PATCH_MARGIN)
-    paint(view.portrait_q14, view.patch, grid)
-    view.contrast_q16 = view.colour_q16[best] - mean_weight_q16
-    contrast_weight_q16 = CONTRAST_WEIGHT_Q16 + times(scratch.speed_q16, BLURRED_Q16)
-    peak_q16 = view.top_q16 - times(view.rival_q16, RIVAL_WEIGHT_Q16) + times(view.contrast_q16, contrast_weight_q16)
+    found = shifted(model, place, view.peak_q16[0], view.peak_q16[1], planes)
+    observe_patch(view, model, scratch, planes, found)
+    contrast_q16 = view.colour_q16[best] - mean_weight_q16
+    contrast_weight_q16 = CONTRAST_WEIGHT_Q16 + times(scratch.speed_q16, BLURRED_CONTRAST_WEIGHT_Q16)
+    peak_q16 = view.top_q16 - times(rival_q16, RIVAL_WEIGHT_Q16) + times(contrast_q16, contrast_weight_q16)
     view.cues_q16[PEAK] = clamp(peak_q16, 0, HIGHEST_CUE_Q16)
     view.cues_q16[COLOUR] = similarity_q16(scratch.colour, tables, model.colours, view.patch, grid)
-    view.cues_q16[LIKENESS] = max(likeness_q16(tables, view.portrait_q14, model.portrait_q14, grid), 0)
+    view.cues_q16[LIKENESS] = max(likeness_q16(tables, view.features_q14, model.mean_features_q14, grid), 0)
     return found, confidence_q16(view, model)
 
 
 @kernel
-def fuse(view: Record, fall_q16: int) -> int:
+def shifted(model: Model, place: Place, right_q16: int, down_q16: int, planes: Planes) -> Place:
+    """The place this many cells away."""
+    grid, covered = grid_of(model.columns), padded(model, place)
+    right_q32, down_q32 = right_q16 * covered[2], down_q16 * covered[3]
+    return moved(place, divide_round(right_q32, grid[0] << 16), divide_round(down_q32, grid[1] << 16), planes)
+
+
+@kernel
+def observe_patch(view: Scratch, model: Model, scratch: Scratch, planes: Planes, place: Place) -> None:
+    grid = grid_of(model.columns)
+    observe(view.patch, scratch.cells, planes, padded(model, place), grid, PATCH_MARGIN)
+    extract(view.features_q14, view.patch, grid)
+
+
+@kernel
+def fuse(view: Scratch, edge_penalty_q16: int) -> int:
     """Mix the two responses. Returns the highest position."""
     for j in range(POSITIONS):
         for i in range(POSITIONS):
             at, distance_squared = j * POSITIONS + i, (i - REACH) ** 2 + (j - REACH) ** 2
             mixed_q16 = blend(view.structure_q16[at], view.colour_q16[at], COLOUR_SHARE_Q15)
-            view.fused_q16[at] = times(mixed_q16, ONE_Q16 - fall_q16 * distance_squared // REACH**2)
+            view.fused_q16[at] = times(mixed_q16, max(ONE_Q16 - edge_penalty_q16 * distance_squared // REACH**2, 0))
     return highest(view.fused_q16)
 
 
 @kernel
-def confidence_q16(view: Record, model: Record) -> int:
-    """A mix of the cues, each as a share of its usual value. A close likeness can vouch for the target alone."""
+def confidence_q16(view: Scratch, model: Model) -> int:
+    """A mix of the cues, each as a share of its usual value.
+
+    If the features match their running mean closely, that is enough, even when the colours have changed.
+    """
     cues_q16, usual_q16 = view.cues_q16, model.usual_q16
     peak_q16 = _ratio_q16(cues_q16[PEAK], blend(usual_q16[PEAK], TYPICAL_PEAK_Q16, TYPICAL_SHARE_Q15))
     colour_q16 = _ratio_q16(cues_q16[COLOUR], max(usual_q16[COLOUR], LEAST_RHO_Q16))

@@ -1,71 +1,86 @@
 """Looking elsewhere in the frame: for a target in doubt or lost, and meanwhile for things that could pass for it."""
 
+import math
+
 from edge_tracker.core.arithmetic import ONE_Q16, blend, clamp, divide_round, times
-from edge_tracker.core.fused.grid import POSITIONS, grid_of
-from edge_tracker.core.fused.looking import Match, look
+from edge_tracker.core.fused.asking import Answer, ask
+from edge_tracker.core.fused.locating import DOUBT_PENALTIES_Q16, search_confidence_q16, squarer
+from edge_tracker.core.fused.looking import look
 from edge_tracker.core.fused.model import boxes_away_q16, padded
 from edge_tracker.core.jit import inlined, kernel
-from edge_tracker.core.records import Place, Record, fixed
-from edge_tracker.core.search import PEAKS, ZOOMS_Q16, at_peak, scan_colours, tile
-from edge_tracker.core.target import place_of, zoomed
+from edge_tracker.core.records import Place, Scratch, Struct, Tables, fixed
+from edge_tracker.core.search import at_peak, scan_colours, tile
+from edge_tracker.core.target import place_of
 from edge_tracker.frame import LARGEST_SIDE, SMALLEST_SIDE, Planes
+from edge_tracker.parameters import tuning
+from edge_tracker.parameters.tuning import DISTRACTOR_EVERY, LATE_FRAMES, NEAR_FRAMES, NEIGHBOURHOOD, PEAKS, TILE_PITCH
 
-NEAR_BAR_Q16 = fixed(0.55, 16)  # the confidence that retakes a target where it was just lost
-FAR_BAR_Q16 = fixed(0.75, 16)  # and far away
-FAR_Q16 = fixed(4.5, 16)  # boxes
-LATE_FRAMES = 400  # after which the last place says nothing, and all places count as far
-IMPOSTOR_MARGIN_Q16 = fixed(0.12, 16)
-IMPOSTOR_MEMORY_Q16 = fixed(0.995, 16)  # from one patrol to the next
-IMPOSTOR_CAP_Q16 = fixed(0.85, 16)  # on the late bar, or a target that once had a double could never be retaken
-PATROL_EVERY = 4  # frames
-PROBES = 4  # windows a frame
-TILE_CELLS = POSITIONS - 2
-NEIGHBOURHOOD = 4  # boxes on each side, for the scans that stay near
-NEAR_FRAMES = 30  # for this long every second scan stays near, and after that every eighth
+NEAR_THRESHOLD_Q16, FAR_THRESHOLD_Q16 = fixed(tuning.NEAR_THRESHOLD, 16), fixed(tuning.FAR_THRESHOLD, 16)
+FAR_Q16 = fixed(tuning.FAR, 16)
+DISTRACTOR_MARGIN_Q16 = fixed(tuning.DISTRACTOR_MARGIN, 16)
+DISTRACTOR_MEMORY_Q16 = fixed(tuning.DISTRACTOR_MEMORY, 16)
+DISTRACTOR_CAP_Q16 = fixed(tuning.DISTRACTOR_CAP, 16)
+SEARCH_GROWTHS_Q16 = tuple(fixed(math.log(zoom), 16) for zoom in tuning.SEARCH_ZOOMS)
+SEARCH_PENALTIES_Q16 = 0, fixed(tuning.SEARCH_SIZE_PENALTY, 16)
+LEAST_PRESENCE_Q16 = fixed(tuning.LEAST_PRESENCE, 16)
+CLOSE_LOOK_PENALTY_Q16 = fixed(tuning.CLOSE_LOOK_PENALTY, 16)
+NEAR_TILES = 8
 
 
 @kernel
-def bar_q16(state: Record, boxes_q16: int) -> int:
+def reacquire_threshold_q16(state: Struct, boxes_q16: int) -> int:
     """The confidence that retakes a target this far away. It is more than anything else was seen to score."""
-    impostor_q16 = state.model.impostor_q16 + IMPOSTOR_MARGIN_Q16
-    early_q16 = blend(NEAR_BAR_Q16, FAR_BAR_Q16, divide_round(min(boxes_q16, FAR_Q16) << 15, FAR_Q16))
-    early_q16 = max(early_q16, times(impostor_q16, min(boxes_q16, ONE_Q16)))
-    late_q16 = clamp(impostor_q16, FAR_BAR_Q16, IMPOSTOR_CAP_Q16)
+    distractor_q16 = state.model.distractor_score_q16 + DISTRACTOR_MARGIN_Q16
+    early_q16 = blend(NEAR_THRESHOLD_Q16, FAR_THRESHOLD_Q16, divide_round(min(boxes_q16, FAR_Q16) << 15, FAR_Q16))
+    early_q16 = max(early_q16, times(distractor_q16, min(boxes_q16, ONE_Q16)))
+    late_q16 = clamp(distractor_q16, FAR_THRESHOLD_Q16, DISTRACTOR_CAP_Q16)
     return blend(early_q16, late_q16, divide_round(min(state.target.search_cursor, LATE_FRAMES) << 15, LATE_FRAMES))
 
 
 @inlined
-def search(state: Record, scratch: Record, tables: Record, planes: Planes, to_beat_q16: int) -> Match:
-    """The best of a frame's probes that passes its bar and `to_beat`. If there is none, its confidence is 0."""
-    best, cursor = (place_of(state.target), 0), state.target.search_cursor
+def search(state: Struct, scratch: Scratch, tables: Tables, network: Struct, planes: Planes) -> tuple[Answer, int]:
+    """Ask the network about two windows, and then again about the better find. Returns that, and its confidence."""
+    cursor = state.target.search_cursor
     scan(state, scratch, planes, cursor, cursor % (2 if cursor < NEAR_FRAMES else 8) == 0)
-    for probe in range(PROBES):
-        place = _probe(state, scratch, planes, cursor, probe)
-        match = look(scratch.far, state.model, scratch, tables, planes, place, 0)
-        if match[1] > max(best[1], to_beat_q16) and match[1] >= bar_q16(state, boxes_away_q16(state, tables, match[0])):
-            best = match
-    return best
+    best: Answer = (place_of(state.target), -1, 0)
+    for probe in range(3):
+        is_last = probe == 2
+        if is_last and best[1] < LEAST_PRESENCE_Q16:
+            return best, 0
+        window = best[0] if is_last else _window(state, scratch, tables, planes, probe)
+        penalties = DOUBT_PENALTIES_Q16 if is_last else SEARCH_PENALTIES_Q16
+        answer = ask(state.model, scratch, tables, network, planes, window, penalties)
+        best = answer if is_last or answer[1] + answer[2] > best[1] + best[2] else best
+    return best, _judge_q16(state, scratch, tables, planes, best)
 
 
 @inlined
-def patrol(state: Record, scratch: Record, tables: Record, planes: Planes) -> None:
-    """Now and then, while the target is in view, note how well something else scores."""
-    turn, wait = divmod(state.model.frames, PATROL_EVERY)
-    if wait == 0:
-        state.model.impostor_q16 = times(state.model.impostor_q16, IMPOSTOR_MEMORY_Q16)
-        scan(state, scratch, planes, turn, turn // PEAKS % 2 == 1)
-        place = at_peak(scratch.scan, state.target, turn % PEAKS)
-        note_impostor(state, tables, look(scratch.far, state.model, scratch, tables, planes, place, 0))
+def sample_distractors(state: Struct, scratch: Scratch, tables: Tables, network: Struct, planes: Planes) -> None:
+    """While the target is in view, note how well something else scores."""
+    turn = state.model.frames // DISTRACTOR_EVERY
+    state.model.distractor_score_q16 = times(state.model.distractor_score_q16, DISTRACTOR_MEMORY_Q16)
+    scan(state, scratch, planes, turn, turn // PEAKS % 2 == 1)
+    note_distractor(state, scratch, tables, network, planes, turn % PEAKS)
+
+
+@inlined
+def note_distractor(
+    state: Struct, scratch: Scratch, tables: Tables, network: Struct, planes: Planes, peak: int
+) -> tuple[Place, int]:
+    """Judge what lies at a peak of the last scan. Returns its place and its confidence, which is 0 for the target."""
+    model, window = state.model, at_peak(scratch.scan, state.target, peak)
+    if boxes_away_q16(state, tables, window) < ONE_Q16 >> 1:
+        return window, 0
+    answer = ask(model, scratch, tables, network, planes, window, SEARCH_PENALTIES_Q16)
+    if answer[1] < LEAST_PRESENCE_Q16 or boxes_away_q16(state, tables, answer[0]) <= ONE_Q16:
+        return answer[0], 0
+    confidence_q16 = _judge_q16(state, scratch, tables, planes, answer)
+    model.distractor_score_q16 = max(model.distractor_score_q16, confidence_q16)
+    return answer[0], confidence_q16
 
 
 @kernel
-def note_impostor(state: Record, tables: Record, match: Match) -> None:
-    if boxes_away_q16(state, tables, match[0]) > ONE_Q16:
-        state.model.impostor_q16 = max(state.model.impostor_q16, match[1])
-
-
-@kernel
-def scan(state: Record, scratch: Record, planes: Planes, cursor: int, near: bool) -> None:
+def scan(state: Struct, scratch: Scratch, planes: Planes, cursor: int, near: bool) -> None:
     """Find the colour peaks of the whole frame or, more finely, of the target's neighbourhood."""
     x_q16, y_q16, width_q16, height_q16 = padded(state.model, place_of(state.target))
     reach = (NEIGHBOURHOOD * max(width_q16, height_q16)) >> 16 if near else LARGEST_SIDE
@@ -96,15 +111,20 @@ def _span(centre: int, reach: int, pixels: int) -> tuple[int, int]:
     return first, clamp(centre + reach, first + SMALLEST_SIDE, pixels) - first
 
 
+@inlined
+def _judge_q16(state: Struct, scratch: Scratch, tables: Tables, planes: Planes, answer: Answer) -> int:
+    _, filter_q16 = look(scratch.far, state.model, scratch, tables, planes, answer[0], CLOSE_LOOK_PENALTY_Q16)
+    return search_confidence_q16(state, scratch, tables, planes, answer, filter_q16)
+
+
 @kernel
-def _probe(state: Record, scratch: Record, planes: Planes, cursor: int, probe: int) -> Place:
-    """The best colour peak, one of the others, the next tile of the whole frame, and one of the nine nearest tiles."""
-    place, zoom_q16 = place_of(state.target), ZOOMS_Q16[cursor % len(ZOOMS_Q16)]
-    if probe < 2:
-        peak = 1 + cursor // 2 % (PEAKS - 1) if probe else 0
-        return zoomed(at_peak(scratch.scan, state.target, peak), zoom_q16, planes)
-    (columns, rows), covered = grid_of(state.model.columns), padded(state.model, place)
-    pitch_x_q16, pitch_y_q16 = TILE_CELLS * covered[2] // columns, TILE_CELLS * covered[3] // rows
-    if probe == 2:
-        return tile(place, pitch_x_q16, pitch_y_q16, cursor + 1, planes)
-    return zoomed(tile(place, pitch_x_q16, pitch_y_q16, (cursor + 4) % 9, planes), zoom_q16, planes)
+def _window(state: Struct, scratch: Scratch, tables: Tables, planes: Planes, probe: int) -> Place:
+    """First the best colour peak. Then, by turns, another peak, one of the nearest tiles, or the sweep's next tile."""
+    cursor, place = state.target.search_cursor, place_of(state.target)
+    if probe and cursor % 2 == 0:
+        number = cursor // 4 + 1 if cursor & 2 else cursor // 4 % NEAR_TILES + 1
+        return tile(place, TILE_PITCH * place[2], TILE_PITCH * place[3], number, planes)
+    turn = cursor % len(SEARCH_GROWTHS_Q16)
+    place = at_peak(scratch.scan, state.target, 1 + cursor // 2 % (PEAKS - 1) if probe else 0)
+    squareness_q16 = ONE_Q16 if turn == len(SEARCH_GROWTHS_Q16) - 1 else 0
+    return squarer(state, tables, planes, place, squareness_q16, SEARCH_GROWTHS_Q16[turn])

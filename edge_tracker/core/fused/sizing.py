@@ -1,63 +1,58 @@
-"""The box's width and height: from the template's score at nearby sizes and shapes, and from the blob's extent."""
+"""The box's width and height. The network knows where the target ends, and the filter sees small changes in scale."""
 
-from edge_tracker.core.arithmetic import clamp, divide_round, exp_q16, log2_q16, times
-from edge_tracker.core.fused.blob import blob_slopes_q16
+from edge_tracker.core.arithmetic import ONE_Q16, blend, clamp, divide_round, exp_q16, shift_round, times
 from edge_tracker.core.fused.cells import observe
 from edge_tracker.core.fused.grid import grid_of
-from edge_tracker.core.fused.looking import PATCH_MARGIN
-from edge_tracker.core.fused.model import padded
+from edge_tracker.core.fused.locating import Sighting
+from edge_tracker.core.fused.model import log_ratio_q16, padded, resized
 from edge_tracker.core.fused.template import score_q16
 from edge_tracker.core.jit import inlined, kernel
-from edge_tracker.core.records import Record, fixed
+from edge_tracker.core.records import Model, Place, Scratch, Struct, Tables, fixed
 from edge_tracker.core.target import place_of
 from edge_tracker.frame import Planes
+from edge_tracker.parameters import tuning
+from edge_tracker.parameters.tuning import PATCH_MARGIN
 
 # Growths are natural logarithms.
-PROBE_STEP_Q16 = fixed(0.04, 16)
-SIZE_GAIN_Q16 = fixed(0.4, 16)
-SHAPE_GAIN_Q16 = fixed(0.15, 16)
-BLOB_GAIN_Q16 = fixed(0.12, 16)
-DISTINCT_BLOB_Q16 = fixed(0.38, 16)  # more gain, by the square of the blob's contrast
-ROOM_Q16 = fixed(0.025, 16)  # a box fits a little outside its blob's strongest scale
-BLOB_LIMIT_Q16 = fixed(0.04, 16)
-FIRST_FIT_Q16 = fixed(0.56, 16)  # how far the first box is trusted to have fitted its blob
-SHAPE_PULL_Q16 = fixed(0.009, 16)  # back towards the first shape, for each doubling away from it
-LEAST_SIDE_Q16 = 8 << 16  # unless it began smaller
+PROBE_STEP_Q16 = fixed(tuning.PROBE_STEP, 16)
+PROBE_SIZE_GAIN_Q16, PROBE_SHAPE_GAIN_Q16 = fixed(tuning.PROBE_SIZE_GAIN, 16), fixed(tuning.PROBE_SHAPE_GAIN, 16)
+SIZE_GAIN_Q16, DOUBT_SIZE_GAIN_Q16 = fixed(tuning.SIZE_GAIN, 16), fixed(tuning.DOUBT_SIZE_GAIN, 16)
+SHAPE_GAIN_Q16, DOUBT_SHAPE_GAIN_Q16 = fixed(tuning.SHAPE_GAIN, 16), fixed(tuning.DOUBT_SHAPE_GAIN, 16)
+SHAPE_PULL_Q16 = fixed(tuning.SHAPE_PULL, 16)
 
 
 @inlined
-def probe_sizes(state: Record, scratch: Record, planes: Planes) -> None:
-    """Score the template on the box made smaller, larger, taller and wider, at the same area for the last two."""
-    grid = grid_of(state.model.columns)
-    x_q16, y_q16, width_q16, height_q16 = padded(state.model, place_of(state.target))
+def probe_growth_q16(model: Model, scratch: Scratch, planes: Planes, peak: Place) -> tuple[int, int]:
+    """The growth in size and in shape that the template prefers, from its scores on four boxes round the peak's."""
+    grid, scores_q16 = grid_of(model.columns), scratch.scores_q16
+    x_q16, y_q16, width_q16, height_q16 = padded(model, peak)
     for probe in range(4):
         growth_q16 = PROBE_STEP_Q16 if probe & 1 else -PROBE_STEP_Q16
         wider_q16, taller_q16 = exp_q16(growth_q16), exp_q16(growth_q16 if probe < 2 else -growth_q16)
         place = x_q16, y_q16, times(width_q16, wider_q16), times(height_q16, taller_q16)
         observe(scratch.probe, scratch.cells, planes, place, grid, PATCH_MARGIN)
-        scratch.scores_q16[probe] = score_q16(scratch.taps, scratch.probe, grid)
+        scores_q16[probe] = score_q16(scratch.taps, scratch.probe, grid)
+    same_q16 = score_q16(scratch.taps, scratch.near.patch, grid)
+    size_q16 = times(best_growth_q16(scores_q16[0], same_q16, scores_q16[1]), PROBE_SIZE_GAIN_Q16)
+    return size_q16, times(best_growth_q16(scores_q16[2], same_q16, scores_q16[3]), PROBE_SHAPE_GAIN_Q16)
 
 
 @kernel
-def resize(state: Record, scratch: Record, tables: Record, planes: Planes, pace_q16: int) -> None:
-    """From the probes' scores and the near view."""
-    target, model = state.target, state.model
-    sides_q16, first_q16, logs_q16 = target.sides_q16, model.first_sides_q16, tables.log2_q16
-    same_q16, scores_q16 = score_q16(scratch.taps, scratch.near.patch, grid_of(model.columns)), scratch.scores_q16
-    size_q16 = times(times(best_growth_q16(scores_q16[0], same_q16, scores_q16[1]), SIZE_GAIN_Q16), pace_q16)
-    shape_q16 = times(times(best_growth_q16(scores_q16[2], same_q16, scores_q16[3]), SHAPE_GAIN_Q16), pace_q16)
-    first_shape_q16 = log2_q16(first_q16[0], logs_q16) - log2_q16(first_q16[1], logs_q16)
-    stretch_q16 = log2_q16(sides_q16[0], logs_q16) - log2_q16(sides_q16[1], logs_q16) - first_shape_q16
-    shape_q16 -= times(stretch_q16, SHAPE_PULL_Q16)
-    slopes_q16 = blob_slopes_q16(scratch.blob, tables, scratch.near, grid_of(model.columns), model.padding_q16)
-    contrast_q16 = scratch.near.contrast_q16
-    blob_gain_q16 = BLOB_GAIN_Q16 + times(times(contrast_q16, contrast_q16), DISTINCT_BLOB_Q16)
-    for axis in range(2):
-        fit_q16 = times(model.first_slopes_q16[axis], FIRST_FIT_Q16) - times(contrast_q16, ROOM_Q16)
-        blob_q16 = clamp(times(slopes_q16[axis] - fit_q16, blob_gain_q16), -BLOB_LIMIT_Q16, BLOB_LIMIT_Q16)
-        side_q16 = times(sides_q16[axis], exp_q16(size_q16 + (-shape_q16 if axis else shape_q16) + blob_q16))
-        most_q16 = max((planes.height if axis else planes.width) << 16, sides_q16[axis])
-        sides_q16[axis] = clamp(side_q16, min(LEAST_SIDE_Q16, first_q16[axis]), most_q16)
+def resize(state: Struct, tables: Tables, planes: Planes, sighting: Sighting, probed_q16: tuple[int, int]) -> None:
+    """Take a share of the network's size and shape and of the probes', each as far as it is trusted."""
+    place, first_q16, trust_q16 = place_of(state.target), state.model.first_sides_q16, sighting.filter_trust_q16
+    wider_q16 = log_ratio_q16(tables, sighting.network_place[2], place[2])
+    taller_q16 = log_ratio_q16(tables, sighting.network_place[3], place[3])
+    stretch_q16 = log_ratio_q16(tables, place[2], place[3]) - log_ratio_q16(tables, first_q16[0], first_q16[1])
+    size_gain_q16 = blend(DOUBT_SIZE_GAIN_Q16, SIZE_GAIN_Q16, trust_q16 >> 1)
+    shape_gain_q16 = blend(DOUBT_SHAPE_GAIN_Q16, SHAPE_GAIN_Q16, trust_q16 >> 1)
+    size_q16 = times(shift_round(wider_q16 + taller_q16, 1), size_gain_q16)
+    shape_q16 = times(shift_round(wider_q16 - taller_q16, 1), shape_gain_q16) - times(stretch_q16, SHAPE_PULL_Q16)
+    size_q16 = times(size_q16, sighting.network_trust_q16) + times(probed_q16[0], trust_q16)
+    shape_q16 = times(shape_q16, sighting.network_trust_q16) + times(probed_q16[1], trust_q16)
+    size_q16, shape_q16 = clamp(size_q16, -ONE_Q16, ONE_Q16), clamp(shape_q16, -ONE_Q16, ONE_Q16)
+    place = resized(state.model, place, size_q16 + shape_q16, size_q16 - shape_q16, planes)
+    state.target.sides_q16[0], state.target.sides_q16[1] = place[2], place[3]
 
 
 @kernel

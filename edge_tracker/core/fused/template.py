@@ -7,7 +7,7 @@ from edge_tracker.core.fused.cells import middle_row
 from edge_tracker.core.fused.grid import CHANNELS, MOST_TAPS, POSITIONS, Grid
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.lanes import LANES, add_products, all_bits, convert, load, no_sums, store, total, zeros
-from edge_tracker.core.records import Array, Record, record_type
+from edge_tracker.core.records import Array, Scratch, record_type
 
 LARGEST_TAP_Q20 = 1 << 20
 TAP_BITS = 14
@@ -19,7 +19,7 @@ NARROWED = record_type(values=(np.int16, MOST_TAPS), dropped_bits=np.int64)
 
 
 @kernel
-def narrow(narrowed: Record, values: Array, count: int) -> None:
+def narrow(narrowed: Scratch, values: Array, count: int) -> None:
     """Round whole lanes of values under 2**30 to 16 bits, so that their sizes sum to about 2**20 at most."""
     sizes, bits_used = zeros(np.int64), zeros(np.int32)
     for i in range(0, count, LANES):
@@ -32,7 +32,7 @@ def narrow(narrowed: Record, values: Array, count: int) -> None:
 
 
 @kernel
-def respond(taps: Record, window: Record, grid: Grid, response_q16: Array) -> None:
+def respond(taps: Scratch, window: Scratch, grid: Grid, response_q16: Array) -> None:
     """The narrowed template's score at each position in a window."""
     features, length, pitch = window.features_q10, grid[0] * CHANNELS, window.columns * CHANNELS
     for y in range(POSITIONS):
@@ -53,13 +53,13 @@ def respond(taps: Record, window: Record, grid: Grid, response_q16: Array) -> No
 
 
 @kernel
-def score_q16(taps: Record, cells: Record, grid: Grid) -> int:
+def score_q16(taps: Scratch, cells: Scratch, grid: Grid) -> int:
     """The narrowed template's score in the middle of some cells."""
     return shift_round(dot(taps, cells, grid, middle_row(cells, grid, 0)) << taps.dropped_bits, 14)
 
 
 @kernel
-def dot(taps: Record, cells: Record, grid: Grid, first: int) -> int:
+def dot(taps: Scratch, cells: Scratch, grid: Grid, first: int) -> int:
     """Of narrowed taps and the features under them, which begin at `first`."""
     sums, length = no_sums(), grid[0] * CHANNELS
     for row in range(grid[1]):

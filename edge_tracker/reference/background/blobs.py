@@ -4,10 +4,10 @@ import numpy as np
 
 from edge_tracker.parameters import background as tuning
 from edge_tracker.reference.background.grid import BLOB, View
-from edge_tracker.reference.target import Record
+from edge_tracker.reference.target import Model
 
 
-def find_blobs(model: Record, view: View) -> None:
+def find_blobs(model: Model, view: View) -> None:
     """Fill `view.blobs`, in the order of their first cells. A ghost becomes background at once."""
     import cv2
 

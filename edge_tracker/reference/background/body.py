@@ -8,7 +8,7 @@ import numpy as np
 from edge_tracker.frame import Frame
 from edge_tracker.parameters import background as tuning
 from edge_tracker.reference.background.grid import Ellipse, View
-from edge_tracker.reference.target import Floats, Record, extent
+from edge_tracker.reference.target import Floats, Model, Struct, extent
 
 SMALLEST_BOX = 2
 
@@ -26,7 +26,7 @@ class Measures(NamedTuple):
     covariance: Floats
 
 
-def climb(body: Record, model: Record, view: View, slot: int, start: Ellipse, frame: Frame) -> tuple[Ellipse, Measures]:
+def climb(body: Struct, model: Model, view: View, slot: int, start: Ellipse, frame: Frame) -> tuple[Ellipse, Measures]:
     """Move and shape the ellipse until it rests. While it touches another target, it may only move and turn."""
     stride = math.ceil(start.size.max() * tuning.REACH**0.5 / (tuning.WINDOW_SAMPLES * view.cell))
     pitch = stride * view.cell
@@ -56,7 +56,7 @@ def climb(body: Record, model: Record, view: View, slot: int, start: Ellipse, fr
     return ellipse, measures
 
 
-def weigh(body: Record, model: Record, view: View, slot: int, at: Ellipse, stride: int) -> Measures:
+def weigh(body: Struct, model: Model, view: View, slot: int, at: Ellipse, stride: int) -> Measures:
     """The moments of the target's weights under the kernel, on every `stride`th cell."""
     window = view.span(at.centre, at.size * tuning.REACH**0.5)
     rows, columns = (slice(-(-span.start // stride) * stride, span.stop, stride) for span in window)

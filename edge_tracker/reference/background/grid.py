@@ -8,7 +8,7 @@ import numpy as np
 
 from edge_tracker.frame import NEUTRAL_CHROMA, Frame
 from edge_tracker.parameters.background import MOST_CELLS, ZERO_LEVELS
-from edge_tracker.reference.target import Floats, Record
+from edge_tracker.reference.target import Floats, Model
 
 BRIGHTEST = 247
 BLOB = np.dtype(
@@ -39,7 +39,7 @@ class View:
         right, bottom = np.clip((centre + size / 2) // self.cell + 1, 0, counts).astype(int)
         return slice(top, bottom), slice(left, right)
 
-    def grids(self, model: Record) -> tuple[Floats, Floats, np.ndarray]:
+    def grids(self, model: Model) -> tuple[Floats, Floats, np.ndarray]:
         """The model's means, spreads and ages, as views in the grid's shape."""
         shape, cells = self.samples.shape[1:], self.samples[0].size
         mean, spread, age = (model[name][..., :cells] for name in ("mean", "spread", "age"))

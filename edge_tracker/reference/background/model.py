@@ -7,10 +7,10 @@ from edge_tracker.parameters import background as tuning
 from edge_tracker.reference.background.blobs import find_blobs
 from edge_tracker.reference.background.grid import BRIGHTEST, View, difference, sample
 from edge_tracker.reference.background.light import Light, fit_light
-from edge_tracker.reference.target import Floats, Place, Record
+from edge_tracker.reference.target import Floats, Model, Place
 
 
-def observe(model: Record, view: View, frame: Frame) -> None:
+def observe(model: Model, view: View, frame: Frame) -> None:
     """Find the frame's foreground and its blobs, and learn from the rest. `view.bodies` says where the targets are."""
     sample(view, frame)
     mean, spread, age = view.grids(model)
@@ -36,7 +36,7 @@ def held_cells(view: View) -> np.ndarray:
     return held
 
 
-def subtract(model: Record, view: View, held: np.ndarray, light: Light) -> Floats:
+def subtract(model: Model, view: View, held: np.ndarray, light: Light) -> Floats:
     """Bring the model to the frame's exposure, and learn. Returns the excess of each cell over its threshold."""
     mean, spread, age = view.grids(model)
     is_settling = model.frames < tuning.SETTLING_FRAMES
@@ -53,7 +53,7 @@ def subtract(model: Record, view: View, held: np.ndarray, light: Light) -> Float
     return np.maximum(distance - threshold, 0)
 
 
-def guess_behind(model: Record, view: View, place: Place) -> None:
+def guess_behind(model: Model, view: View, place: Place) -> None:
     """Paint a thing out of the model with the colours round its box."""
     mean, spread, age = view.grids(model)
     rows, columns = box = view.span(*place)

@@ -5,20 +5,20 @@ from typing import NamedTuple
 import numpy as np
 
 from edge_tracker.frame import NEUTRAL_CHROMA, Frame
+from edge_tracker.parameters.tuning import CELL, CHROMA_GAIN
 from edge_tracker.reference.bins import bins_of
 from edge_tracker.reference.fused.gradients import BORDER, normalise, pool
-from edge_tracker.reference.fused.grid import CELL
 from edge_tracker.reference.fused.resampling import resample
 from edge_tracker.reference.target import Floats, Indices, Place
 
-LUMA = 13  # its channel; those of U and V follow
-COLOUR_GAINS = np.array([1, 2.5, 2.5])[:, None, None]
+LUMA = 13  # This is its channel, and those of U and V follow.
+COLOUR_GAINS = np.array([1, CHROMA_GAIN, CHROMA_GAIN])[:, None, None]
 COLOUR_RANGE = 0.5
 
 
 class Cells(NamedTuple):
     features: Floats  # by row, column and channel
-    bins: Indices  # of colour, 2 x 2 to a cell
+    bins: Indices  # Each cell has 2 x 2 colour bins.
 
 
 def observe(frame: Frame, place: Place, grid: Indices, margin: int) -> Cells:
@@ -37,8 +37,8 @@ def sample(frame: Frame, place: Place, grid: Indices, margin: int) -> tuple[Floa
 
 
 def describe(luma: Floats, u: Floats, v: Floats) -> Cells:
-    colours = np.array([_halved(luma[BORDER:-BORDER, BORDER:-BORDER]), u, v])
-    colour_channels = np.clip((_halved(colours) - 128) / 256 * COLOUR_GAINS, -COLOUR_RANGE, COLOUR_RANGE)
+    colours = np.array([halved(luma[BORDER:-BORDER, BORDER:-BORDER]), u, v])
+    colour_channels = np.clip((halved(colours) - 128) / 256 * COLOUR_GAINS, -COLOUR_RANGE, COLOUR_RANGE)
     channels = np.concatenate([normalise(pool(luma)), colour_channels])
     return Cells(np.ascontiguousarray(channels.transpose(1, 2, 0)), bins_of(*(colours + 0.5).astype(int)))
 
@@ -47,7 +47,7 @@ def without_mean(features: Floats) -> Floats:
     return features - features.mean(axis=(0, 1))
 
 
-def _halved(samples: Floats) -> Floats:
+def halved(samples: Floats) -> Floats:
     """The mean of each 2 x 2."""
     rows = samples[..., ::2, :] + samples[..., 1::2, :]
     return (rows[..., ::2] + rows[..., 1::2]) / 4

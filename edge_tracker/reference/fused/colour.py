@@ -3,11 +3,10 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from edge_tracker.parameters.tuning import RARE_COLOUR, REACH
 from edge_tracker.reference.bins import BINS
-from edge_tracker.reference.fused.grid import REACH, centred, middle
-from edge_tracker.reference.target import Floats, Indices, Record
-
-RARE = 7e-5  # a colour rarer than this on both sides counts as background
+from edge_tracker.reference.fused.grid import centred, middle
+from edge_tracker.reference.target import Floats, Indices, Model
 
 
 def profiles(grid: Indices, padding: float) -> list[Floats]:
@@ -39,7 +38,7 @@ def surround_shares(bins: Indices, peak: Floats, grid: Indices, padding: float) 
     return np.bincount(samples, minlength=BINS) / len(samples)
 
 
-def learn_colours(colours: Record, inside: Floats, outside: Floats, inside_share: float, outside_share: float) -> None:
+def learn_colours(colours: Model, inside: Floats, outside: Floats, inside_share: float, outside_share: float) -> None:
     colours.inside += inside_share * (inside - colours.inside)
     colours.outside += outside_share * (outside - colours.outside)
-    colours.weights = colours.inside / (colours.inside + colours.outside + RARE)
+    colours.weights = colours.inside / (colours.inside + colours.outside + RARE_COLOUR)

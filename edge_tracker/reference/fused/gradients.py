@@ -4,13 +4,11 @@ import functools
 
 import numpy as np
 
-from edge_tracker.reference.fused.grid import CELL, centred
+from edge_tracker.parameters.tuning import CELL, EDGE_WEIGHT, NOISE_FLOOR, STRONGEST
+from edge_tracker.reference.fused.grid import centred
 from edge_tracker.reference.target import Floats
 
 BORDER = 3  # samples that are needed beyond the cells, on each side
-NOISE_FLOOR = 2  # grey levels added to a neighbourhood's energy, so that noise is not scaled up
-STRONGEST = 0.3
-EDGE_WEIGHT = 0.3
 
 
 def pool(luma: Floats) -> Floats:

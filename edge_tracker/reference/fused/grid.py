@@ -2,13 +2,10 @@
 
 import numpy as np
 
+from edge_tracker.parameters.tuning import NARROWEST, REACH, TARGET_CELLS, WIDEST
 from edge_tracker.reference.target import Floats, Indices
 
-CELL = 4  # luma samples along a cell's side; chroma has half as many
 CHANNELS = 16
-REACH = 8  # cells searched on each side of the target
-TARGET_CELLS = 100  # roughly, whatever the target's shape
-NARROWEST, WIDEST = 5, 20  # cells across a target
 SHIFTS = np.arange(-REACH, REACH + 1)  # of the positions in a window, in cells from its middle
 
 

@@ -1,57 +1,62 @@
 """Looking elsewhere in the frame: for a target in doubt or lost, and meanwhile for things that could pass for it."""
 
+import math
+
 import numpy as np
 
 from edge_tracker.frame import LARGEST_SIDE, SMALLEST_SIDE, Frame
-from edge_tracker.reference.fused.grid import REACH, grid_of
-from edge_tracker.reference.fused.looking import View, look
+from edge_tracker.parameters import tuning
+from edge_tracker.parameters.tuning import NEIGHBOURHOOD, PEAKS
+from edge_tracker.reference.fused.asking import Answer, Conditions, ask
+from edge_tracker.reference.fused.locating import DOUBT_PENALTIES, search_confidence, squarer
+from edge_tracker.reference.fused.looking import look
 from edge_tracker.reference.fused.model import boxes_away, padded
-from edge_tracker.reference.search import PEAKS, ZOOMS, colour_peaks, tile
-from edge_tracker.reference.target import Place, Record, extent, place_of, zoomed
+from edge_tracker.reference.search import colour_peaks, tile
+from edge_tracker.reference.target import Place, Struct, extent, place_of
 
-NEAR_BAR = 0.55  # the confidence that retakes a target where it was just lost
-FAR_BAR = 0.75  # and far away
-FAR = 4.5  # boxes
-LATE_FRAMES = 400  # after which the last place says nothing, and all places count as far
-IMPOSTOR_MARGIN = 0.12
-IMPOSTOR_MEMORY = 0.995  # from one patrol to the next
-IMPOSTOR_CAP = 0.85  # on the late bar, or a target that once had a double could never be retaken
-PATROL_EVERY = 4  # frames
-TILE_CELLS = 2 * REACH - 1
-NEIGHBOURHOOD = 4  # boxes on each side, for the scans that stay near
-NEAR_FRAMES = 30  # for this long every second scan stays near, and after that every eighth
+SEARCH_PENALTIES = 0, tuning.SEARCH_SIZE_PENALTY
+NEAR_TILES = 8
 
 
-def bar(state: Record, boxes: float) -> float:
+def reacquire_threshold(state: Struct, boxes: float) -> float:
     """The confidence that retakes a target this far away. It is more than anything else was seen to score."""
-    impostor = state.model.impostor + IMPOSTOR_MARGIN
-    early = max(np.interp(boxes, (0, FAR), (NEAR_BAR, FAR_BAR)), impostor * min(boxes, 1))
-    late = np.clip(impostor, FAR_BAR, IMPOSTOR_CAP)
-    return float(np.interp(state.target.search_cursor, (0, LATE_FRAMES), (early, late)))
+    distractor = state.model.distractor_score + tuning.DISTRACTOR_MARGIN
+    by_distance = np.interp(boxes, (0, tuning.FAR), (tuning.NEAR_THRESHOLD, tuning.FAR_THRESHOLD))
+    early = max(by_distance, distractor * min(boxes, 1))
+    late = np.clip(distractor, tuning.FAR_THRESHOLD, tuning.DISTRACTOR_CAP)
+    return float(np.interp(state.target.search_cursor, (0, tuning.LATE_FRAMES), (early, late)))
 
 
-def search(state: Record, frame: Frame, speed: float, to_beat: float) -> View | None:
-    """The best of a frame's probes that passes its bar and `to_beat`."""
-    views = [look(state.model, frame, place, speed) for place in _probes(state, frame)]
-    passed = [view for view in views if view.confidence >= bar(state, boxes_away(state, view.place))]
-    return max((view for view in passed if view.confidence > to_beat), key=lambda view: view.confidence, default=None)
+def search(state: Struct, frame: Frame, conditions: Conditions) -> tuple[Answer, float]:
+    """Ask the network about two windows, and then again about the better find. Returns that, and its confidence."""
+    answers = (ask(state.model, frame, window, conditions, SEARCH_PENALTIES) for window in _windows(state, frame))
+    best = max(answers, key=lambda answer: answer.presence + answer.identity)
+    if best.presence < tuning.LEAST_PRESENCE:
+        return best, 0
+    best = ask(state.model, frame, best.place, conditions, DOUBT_PENALTIES)
+    return best, _judge(state, frame, best, conditions)
 
 
-def patrol(state: Record, frame: Frame, speed: float) -> None:
-    """Now and then, while the target is in view, note how well something else scores."""
-    turn, wait = divmod(int(state.model.frames), PATROL_EVERY)
-    if wait == 0:
-        state.model.impostor *= IMPOSTOR_MEMORY
-        peaks = scan(state, frame, turn, near=turn // PEAKS % 2 == 1)
-        note_impostor(state, look(state.model, frame, peaks[turn % PEAKS], speed))
+def sample_distractors(state: Struct, frame: Frame, conditions: Conditions) -> None:
+    """While the target is in view, note how well something else scores."""
+    turn = int(state.model.frames) // tuning.DISTRACTOR_EVERY
+    state.model.distractor_score *= tuning.DISTRACTOR_MEMORY
+    note_distractor(state, frame, scan(state, frame, turn, near=turn // PEAKS % 2 == 1)[turn % PEAKS], conditions)
 
 
-def note_impostor(state: Record, view: View) -> None:
-    if boxes_away(state, view.place) > 1:
-        state.model.impostor = max(state.model.impostor, view.confidence)
+def note_distractor(state: Struct, frame: Frame, window: Place, conditions: Conditions) -> tuple[Place, float]:
+    """Judge what lies in a window. Returns its place and its confidence, which is 0 for the target."""
+    if boxes_away(state, window) < 0.5:
+        return window, 0
+    answer = ask(state.model, frame, window, conditions, SEARCH_PENALTIES)
+    if answer.presence < tuning.LEAST_PRESENCE or boxes_away(state, answer.place) <= 1:
+        return answer.place, 0
+    confidence = _judge(state, frame, answer, conditions)
+    state.model.distractor_score = max(state.model.distractor_score, confidence)
+    return answer.place, confidence
 
 
-def scan(state: Record, frame: Frame, cursor: int, near: bool) -> list[Place]:
+def scan(state: Struct, frame: Frame, cursor: int, near: bool) -> list[Place]:
     """The colour peaks of the whole frame or, more finely, of the target's neighbourhood."""
     place, frame_size = place_of(state.target), extent(frame).astype(int)
     centre = place.centre.astype(int)
@@ -63,18 +68,22 @@ def scan(state: Record, frame: Frame, cursor: int, near: bool) -> list[Place]:
     return [Place(peak.centre + first, peak.size) for peak in peaks]
 
 
-def _probes(state: Record, frame: Frame) -> list[Place]:
-    """The best colour peak, one of the others, the next tile of the whole frame, and one of the nine nearest tiles."""
+def _judge(state: Struct, frame: Frame, answer: Answer, conditions: Conditions) -> float:
+    view = look(state.model, frame, answer.place, conditions.speed, tuning.CLOSE_LOOK_PENALTY)
+    return search_confidence(state, frame, answer, view.confidence, conditions)
+
+
+def _windows(state: Struct, frame: Frame) -> list[Place]:
+    """First the best colour peak. Then, by turns, another peak, one of the nearest tiles, or the sweep's next tile."""
     place, cursor = place_of(state.target), int(state.target.search_cursor)
-    best, *others = scan(state, frame, cursor, near=cursor % (2 if cursor < NEAR_FRAMES else 8) == 0)
-    pitch = TILE_CELLS * padded(state.model, place).size / grid_of(state.model.columns)
-    zoom = ZOOMS[cursor % len(ZOOMS)]
-    return [
-        zoomed(best, zoom, frame),
-        zoomed(others[cursor // 2 % len(others)], zoom, frame),
-        tile(place, pitch, cursor + 1, frame),
-        zoomed(tile(place, pitch, (cursor + 4) % 9, frame), zoom, frame),
-    ]
+    best, *others = scan(state, frame, cursor, near=cursor % (2 if cursor < tuning.NEAR_FRAMES else 8) == 0)
+    turn = cursor % len(tuning.SEARCH_ZOOMS)
+    squareness, growth = turn == len(tuning.SEARCH_ZOOMS) - 1, math.log(tuning.SEARCH_ZOOMS[turn])
+    best, other = (
+        squarer(state, frame, peak, squareness, growth) for peak in (best, others[cursor // 2 % len(others)])
+    )
+    number = cursor // 4 + 1 if cursor & 2 else cursor // 4 % NEAR_TILES + 1
+    return [best, other if cursor % 2 else tile(place, tuning.TILE_PITCH * place.size, number, frame)]
 
 
 def _cropped(frame: Frame, left: int, top: int, width: int, height: int) -> Frame:

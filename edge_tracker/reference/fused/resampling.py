@@ -7,8 +7,8 @@ from edge_tracker.reference.target import Floats, Indices
 
 
 def resample(plane: np.ndarray, centre: Floats, pitch: Floats, counts: Indices) -> Floats:
-    left, rightward = _locate(centre[0] + centred(counts[0]) * pitch[0], plane.shape[1])
-    above, downward = _locate(centre[1] + centred(counts[1]) * pitch[1], plane.shape[0])
+    left, rightward = locate_samples(centre[0] + centred(counts[0]) * pitch[0], plane.shape[1])
+    above, downward = locate_samples(centre[1] + centred(counts[1]) * pitch[1], plane.shape[0])
     upper, lower = (
         rows.take(left, axis=1) * (1 - rightward) + rows.take(left + 1, axis=1) * rightward
         for rows in (plane[above], plane[above + 1])
@@ -16,7 +16,7 @@ def resample(plane: np.ndarray, centre: Floats, pitch: Floats, counts: Indices) 
     return upper + (lower - upper) * downward[:, None]
 
 
-def _locate(positions: Floats, length: int) -> tuple[Indices, Floats]:
+def locate_samples(positions: Floats, length: int) -> tuple[Indices, Floats]:
     """The pixel before each position, which is never the last, and the distance from its centre."""
     positions = np.clip(positions - 0.5, 0, length - 1)
     pixels = np.minimum(positions.astype(int), length - 2)

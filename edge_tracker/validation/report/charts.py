@@ -12,6 +12,7 @@ from edge_tracker.validation.trace import LOST, Trace
 
 MOST_TRACK_POINTS = 600
 LETTER_WIDTH = 6.5
+TICK_SPACING = 60
 
 
 class Band(NamedTuple):
@@ -43,7 +44,7 @@ class Timeline:
     """All sources' frames one after the other, against a logarithmic axis. Smaller values lie on its floor."""
 
     def __init__(self, outcomes: Sequence[Outcome], y_label: str, lowest_power: int, highest_power: int) -> None:
-        self.chart = chart = Chart(960, 230, "frames, source after source", y_label)
+        self.chart = chart = Chart(960, 230, "frame number, source after source", y_label)
         self._powers = lowest_power, highest_power
         self._frame_width = chart.width / sum(len(outcome.trace) for outcome in outcomes)
         for power in range(lowest_power, highest_power + 1):
@@ -56,6 +57,7 @@ class Timeline:
             if len(label) > room:
                 label = f"{label[: room - 1]}…" if room > 3 else ""
             chart.bands.append(Band(round(left, 1), round(width, 1), outcome.name, label))
+            self._number_frames(outcome.trace, left)
             left += width
 
     def add_dots(self, style: str, values: Floats, picked: Flags) -> None:
@@ -66,6 +68,15 @@ class Timeline:
 
     def add_limit(self, value: float, label: str) -> None:
         self.chart.limits.append((float(self._y(value)), label))
+
+    def _number_frames(self, trace: Trace, left: float) -> None:
+        """Ticks fall on round frame numbers, with room for their labels."""
+        least = TICK_SPACING / self._frame_width
+        every = next(step * 10**power for power in range(10) for step in (1, 2, 5) if step * 10**power >= least)
+        for row in np.flatnonzero(trace.rows["frame"] % every == 0):
+            x = round(left + (row + 0.5) * self._frame_width, 1)
+            if not self.chart.x_ticks or x - self.chart.x_ticks[-1][0] >= TICK_SPACING / 2:
+                self.chart.x_ticks.append((x, str(trace.rows["frame"][row])))
 
     def _y(self, values: Floats | float) -> Floats:
         lowest, highest = self._powers

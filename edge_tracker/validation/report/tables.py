@@ -9,6 +9,21 @@ from edge_tracker.validation.stages import STAGE_BOUNDS
 from edge_tracker.validation.summary import Disagreement, Summary
 
 NOTHING = "-"
+TERMS = {
+    "reference": "The same method, written again in 64-bit floats. It is also called the float twin.",
+    "step": "The work on one frame. For a step's error, both trackers start from the integer one's state.",
+    "size": "The side of the square that has the box's area.",
+    "model": "What has been learnt of the target. Its error is the relative RMS error of its worst array.",
+    "stage": "One part of a step, such as the features. Both versions of it get the same input.",
+    "LSB": "The least significant bit: the smallest change that a stage's integer can hold.",
+    "99th": "The 99th percentile of the errors' sizes.",
+    "bias, signed": "The mean of integer minus float, with its sign.",
+    "state": "Tracking, coasting or lost. The two are following unless both are lost.",
+    "different peak": "After one step, the two centres lie more than 5% of the size apart.",
+    "drift": "The distance between the two when each runs on from its own state.",
+    "frames apart": "The frames of those runs in which the two boxes overlap by 0.3 or less.",
+    "overlap": "The area that two boxes share, over the area that they cover.",
+}
 
 
 class Table(NamedTuple):
@@ -56,6 +71,10 @@ def headline_checks(summary: Summary) -> Table:
         results = [check.passed for check in summary.checks if check.group == group]
         counts.append((name, f"{sum(results)} kept", f"all {len(results)}", _result(all(results))))
     return Table(table.header, [*table.rows, *counts])
+
+
+def broken_places(summary: Summary) -> Table:
+    return Table(("broken tolerance", "worst at"), [(check.name, check.worst_at) for check in summary.broken])
 
 
 def step_errors(errors: StepErrors) -> Table:

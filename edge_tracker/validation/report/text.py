@@ -29,6 +29,8 @@ def as_text(summary: Summary) -> str:
         f"{'PASS' if summary.passed else 'FAIL'}: {tables.verdict(summary)}",
         _aligned(tables.headline_checks(summary)),
     ]
+    if summary.broken:
+        parts.append(_aligned(tables.broken_places(summary)))
     return "\n\n".join(parts)
 
 

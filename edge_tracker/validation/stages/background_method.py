@@ -7,7 +7,7 @@ from edge_tracker.core.background.body import weigh
 from edge_tracker.core.background.grid import sample
 from edge_tracker.core.background.light import ONE_Q14, fit_light
 from edge_tracker.core.background.model import subtract
-from edge_tracker.core.records import Record, Workspace, new_record
+from edge_tracker.core.records import Struct, Workspace, new_record
 from edge_tracker.frame import Frame
 from edge_tracker.parameters.background import WINDOW_SAMPLES
 from edge_tracker.reference.background import body, grid, light, model
@@ -34,7 +34,7 @@ BORDERLINE = 0.05  # A cell within this many levels of its threshold is foregrou
 LEAST_CELLS = 16  # The moments of less foreground than this are not those of a blob.
 
 
-def errors(work: Workspace, float_state: Record, options: Options, frame: Frame) -> Errors:
+def errors(work: Workspace, float_state: Struct, options: Options, frame: Frame) -> Errors:
     state, view, measures, _ = work
     if tuple(state.background["size"]) != (frame.width, frame.height):
         return
@@ -67,5 +67,5 @@ def errors(work: Workspace, float_state: Record, options: Options, frame: Frame)
         yield "second moments", moments_q16 - found.covariance[(0, 1, 0), (0, 1, 1)] * ONE_Q16 / pitch**2
 
 
-def _copy(record: Record) -> Record:
+def _copy(record: Struct) -> Struct:
     return new_record(record.dtype, **{name: record[name] for name in record.dtype.names})

@@ -3,12 +3,12 @@
 import numpy as np
 
 from edge_tracker.core import histogram_method as core
-from edge_tracker.core.appearance import SAMPLES
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16
 from edge_tracker.core.mean_shift import RIM_BITS
-from edge_tracker.core.records import Record, Workspace
+from edge_tracker.core.records import Struct, Workspace
 from edge_tracker.core.sampling import choose_lattice
 from edge_tracker.frame import Frame
+from edge_tracker.parameters.tuning import SAMPLES
 from edge_tracker.reference import histogram_method as reference
 from edge_tracker.reference.histograms import epanechnikov
 from edge_tracker.reference.mean_shift import RIM
@@ -25,7 +25,7 @@ BOUNDS = {
 NUMBER_FORMATS = published.NUMBER_FORMATS
 
 
-def errors(work: Workspace, float_state: Record, options: Options, frame: Frame) -> Errors:
+def errors(work: Workspace, float_state: Struct, options: Options, frame: Frame) -> Errors:
     state, scratch, _, _ = work
     yield from published.search_errors(work, float_state, scratch.colour, frame)
     for name, step in reference.learnt_cues(options).items():
@@ -37,7 +37,7 @@ def errors(work: Workspace, float_state: Record, options: Options, frame: Frame)
     for name in cues:
         exact = np.sqrt(reference.corrected_model(float_state[name], options))
         yield "background correction", (corrected[name] - exact * ONE_Q15)[exact > 0]
-    for place, _ in published.nearby_places(work, frame):
+    for place, _ in published.nearby_places(work.state, frame):
         for name, step in cues.items():
             choose_lattice(scratch[name].window, max(step.bit_length() - 1, 0), place, SAMPLES)
         _, *shift_q16 = core.measure(scratch, work.tables, frame.planes, place, cue_range)

@@ -4,7 +4,7 @@ import numpy as np
 
 from edge_tracker.core import appearance, histograms, motion, sampling, target
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16
-from edge_tracker.core.records import Place, Record, Workspace
+from edge_tracker.core.records import Place, Scratch, Struct, Workspace
 from edge_tracker.frame import Frame
 from edge_tracker.reference import appearance as float_appearance
 from edge_tracker.reference import histograms as float_histograms
@@ -47,14 +47,14 @@ SHIFTS_Q16 = (
 INNER = 1 - 32.5 / ONE_Q16  # midway between two integer offsets, so that rounding takes none across it
 
 
-def nearby_places(work: Workspace, frame: Frame) -> list[tuple[Place, float_target.Place]]:
+def nearby_places(state: Struct, frame: Frame) -> list[tuple[Place, float_target.Place]]:
     """Each in both arithmetics."""
-    place = target.place_of(work.state.target)
+    place = target.place_of(state.target)
     places = [target.moved(place, place[2] * x >> 16, place[3] * y >> 16, frame.planes) for x, y in SHIFTS_Q16]
     return [(place, float_target.Place(*np.reshape(place, (2, 2)) / ONE_Q16)) for place in places]
 
 
-def window_of(view: Record) -> float_sampling.Window:
+def window_of(view: Scratch) -> float_sampling.Window:
     """The integer window, as the input of a float stage."""
     x, y = view["window"]["x"], view["window"]["y"]
     bins = view["window"]["bins"][y["skip"] : y["skip"] + y["count"], x["skip"] : x["skip"] + x["count"]]
@@ -62,17 +62,17 @@ def window_of(view: Record) -> float_sampling.Window:
     return float_sampling.Window(bins.astype(int), right[None, :], down[:, None])
 
 
-def counted_shares(view: Record) -> np.ndarray:
+def counted_shares(view: Scratch) -> np.ndarray:
     return float_histograms.normalised(view["histogram"]["counts_q15"])
 
 
-def appearance_errors(work: Workspace, known: Record, view: Record, step: int, frame: Frame) -> Errors:
+def appearance_errors(work: Workspace, known: Struct, view: Scratch, step: int, frame: Frame) -> Errors:
     """Sampling, counting, comparing and learning, in colour (`step` 0) or in gradients."""
     model_root_q15, tables = known.model_root_q15, work.tables
     model, likeness_q15 = (model_root_q15 / ONE_Q15) ** 2, appearance.likeness_q15(known)
     confidence_q15 = appearance.gradient_confidence_q15 if step else appearance.colour_confidence_q15
     confidence = float_appearance.gradient_confidence if step else float_appearance.colour_confidence
-    for place, float_place in nearby_places(work, frame):
+    for place, float_place in nearby_places(work.state, frame):
         sampling.choose_lattice(view.window, max(step.bit_length() - 1, 0), place, appearance.SAMPLES)
         rho_q15 = appearance.similarity_at_q15(known, view, tables, frame.planes, place)
         window, candidate = window_of(view), counted_shares(view)
@@ -91,7 +91,7 @@ def appearance_errors(work: Workspace, known: Record, view: Record, step: int, f
         yield "model update", (learnt_root_q15 - np.sqrt(learnt) * ONE_Q15)[candidate > 0]
 
 
-def search_errors(work: Workspace, float_state: Record, view: Record, frame: Frame) -> Errors:
+def search_errors(work: Workspace, float_state: Struct, view: Scratch, frame: Frame) -> Errors:
     appearance.fill_likelihoods(view.weights_q12, work.state.colour)
     likelihoods = float_appearance.likelihoods(float_state.colour)
     yield "likelihoods", (view.weights_q12 - likelihoods * 2**12)[likelihoods > 0]

@@ -5,7 +5,7 @@ import numpy as np
 from edge_tracker.core import scale_space
 from edge_tracker.core import scale_space_method as core
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, exp_q16
-from edge_tracker.core.records import Record, Workspace
+from edge_tracker.core.records import Struct, Workspace
 from edge_tracker.core.sampling import COLOUR, choose_lattice, cover
 from edge_tracker.frame import Frame
 from edge_tracker.reference import scale_space as reference
@@ -30,13 +30,13 @@ NUMBER_FORMATS = {
 LEAST_RESPONSE = 0.1
 
 
-def errors(work: Workspace, float_state: Record, options: Options, frame: Frame) -> Errors:
+def errors(work: Workspace, float_state: Struct, options: Options, frame: Frame) -> Errors:
     state, scratch, tables, _ = work
     blob, full_kernel = scratch.blob, options["kernel"] == "full"
     kernels = (tables.dog_shift_q12, tables.dog_shift_size_q12) if full_kernel else (tables.gaussian_q14,) * 2
     yield from published.search_errors(work, float_state, scratch.box, frame)
     yield from published.appearance_errors(work, state.colour, scratch.box, COLOUR, frame)
-    places = [place for place, _ in published.nearby_places(work, frame)]
+    places = [place for place, _ in published.nearby_places(work.state, frame)]
     core.weigh_colours(*work, frame.planes, places[0])
     other_root_q15 = scratch.candidate_root_q15 if options["weights"] == "candidate" else state.colour.surround_root_q15
     exact = reference.log_ratios(float_state.colour.model_root**2, (other_root_q15 / ONE_Q15) ** 2, options)

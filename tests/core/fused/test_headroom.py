@@ -5,7 +5,7 @@ import pytest
 
 from edge_tracker import Frame, Tracker
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16
-from edge_tracker.core.fused import blob, cells, descent, gradients, grid, learning, model, template
+from edge_tracker.core.fused import cells, descent, gradients, grid, learning, model, template
 from edge_tracker.core.records import new_record
 from edge_tracker.frame import LARGEST_SIDE
 from edge_tracker.validation.stages import STAGE_BOUNDS, stage_errors
@@ -16,15 +16,12 @@ LUMA = 255 << cells.LUMA_BITS
 TENT = 2 * (1 + 3 + 5 + 7)
 TAP_SUM = 2**template.TAP_SUM_BITS + grid.MOST_TAPS / 2
 POSITIONS = grid.POSITIONS**2
-RIDGE_Q8 = descent.RIDGE_Q8 + descent.RIDGE_RISE_Q8 * descent.FARTHEST_Q8 / 2**8
+RIDGE_Q8 = descent.RIDGE_Q8 + descent.RIDGE_RISE_Q8 * descent.RIDGE_REACH_Q8 / 2**8
 SLOPE_Q20 = POSITIONS * ONE_Q16 * FEATURE / 2**6 + RIDGE_Q8 * template.LARGEST_TAP_Q20 / 2**8
 RESPONSE_Q16 = grid.MOST_TAPS * template.LARGEST_TAP_Q20 * FEATURE / 2**14
 PROFILE_Q10 = (2 / 3 * 2 * grid.WIDEST + 1) * 2**10
-BELL_Q12 = (np.sqrt(2 * np.pi) * grid.WIDEST * ONE_Q16 / blob.WIDE_Q16 + 1) * 2**12
 PADDING = model.MODEL["padding_q16"].high / ONE_Q16
-# The bell times the squared distance is at most 2 / e, and is 0 from 5 sigmas on.
-SPREAD_Q22 = 2 * grid.MOST_SIDE * 2 / np.e * 2**22
-PORTRAIT_SQUARES = grid.MOST_TAPS * (FEATURE << 4) ** 2
+FEATURE_SQUARES = grid.MOST_TAPS * (FEATURE << 4) ** 2
 
 LARGEST_AND_BITS = {
     "a sample, resampled both ways": (255 * 2**16 + 2**15, 32),
@@ -43,12 +40,9 @@ LARGEST_AND_BITS = {
     "the step": (2**32 / descent.RIDGE_Q8, 31),
     "a column of weights under the profile": (PROFILE_Q10, 15),
     "a row of those columns": (PROFILE_Q10**2, 31),
-    "a line of weights under the bell": (BELL_Q12 * 2**12, 31),
-    "a squared distance from the blob": ((grid.MOST_SIDE * 2 * PADDING * blob.NARROW_Q16 / ONE_Q16) ** 2 * 2**10, 31),
-    "the blob's covariance": (SPREAD_Q22 * BELL_Q12 * 2**12, 63),
-    "two portraits' product, before its division": (PORTRAIT_SQUARES * 2**24, 63),
-    "a portrait's length, before its root": (PORTRAIT_SQUARES / 2**8, 32),
-    "a portrait's change times its rate": (2 * (FEATURE << 4) * learning.PORTRAIT_RATE_Q15, 31),
+    "two sets of features' product, before its division": (FEATURE_SQUARES * 2**24, 63),
+    "the features' length, before its root": (FEATURE_SQUARES / 2**8, 32),
+    "the mean features' change times its rate": (2 * (FEATURE << 4) * learning.MEAN_FEATURES_RATE_Q15, 31),
     "a shift times a size": (grid.REACH * ONE_Q16 * LARGEST_SIDE * ONE_Q16 * PADDING, 63),
 }
 

@@ -1,0 +1,129 @@
+"""Where the target is near its expected place: the filter's peak, as the network corrects it."""
+
+from typing import NamedTuple
+
+from edge_tracker.core.arithmetic import ONE_Q16, blend, clamp, divide_round, ramp_q16, shift_round, times
+from edge_tracker.core.fused.asking import Answer, ask
+from edge_tracker.core.fused.grid import grid_of
+from edge_tracker.core.fused.looking import Match
+from edge_tracker.core.fused.mean_features import is_unchanged
+from edge_tracker.core.fused.model import LARGEST_CORRECTION_Q16, boxes_away_q16, log_ratio_q16, resized
+from edge_tracker.core.fused.rings import turned_likeness_q16
+from edge_tracker.core.jit import inlined, kernel
+from edge_tracker.core.records import Place, Scratch, Struct, Tables, fixed
+from edge_tracker.core.target import LOST, TRACKING, moved
+from edge_tracker.frame import Planes
+from edge_tracker.parameters import tuning
+from edge_tracker.parameters.tuning import RING_SHIFTS
+
+REST_SPEED_Q16 = fixed(tuning.REST_SPEED, 16)
+CALM_CONFIDENCE_Q16 = fixed(tuning.CALM_CONFIDENCE, 16)
+FOLLOW_CONFIDENCE_Q16 = fixed(tuning.FOLLOW_CONFIDENCE, 16)
+FOLLOW_PENALTIES_Q16 = fixed(tuning.FOLLOW_PENALTY, 16), fixed(tuning.SIZE_PENALTY, 16)
+DOUBT_PENALTIES_Q16 = fixed(tuning.DOUBT_PENALTY, 16), fixed(tuning.SIZE_PENALTY, 16)
+RETRY_PENALTIES_Q16 = fixed(tuning.DOUBT_PENALTY, 16), fixed(tuning.SIZE_PENALTY / 2, 16)
+RETRY_PRESENCE_Q16 = fixed(tuning.RETRY_PRESENCE, 16)
+RETRY_GROWTH_Q16 = fixed(tuning.RETRY_GROWTH, 16)
+RETRY_SQUARENESS_Q16 = fixed(tuning.RETRY_SQUARENESS, 16)
+FILTER_TRUST_Q16 = fixed(tuning.FILTER_TRUST_FROM, 16), fixed(tuning.FILTER_TRUST_SPAN, 16)
+NETWORK_TRUST_Q16 = fixed(tuning.NETWORK_TRUST_FROM, 16), fixed(tuning.NETWORK_TRUST_SPAN, 16)
+CENTRE_GAIN_Q16 = fixed(tuning.CENTRE_GAIN, 16)
+LEAST_TRUST_Q16 = fixed(tuning.LEAST_TRUST, 16)
+DEAD_ZONE_Q16 = fixed(tuning.DEAD_ZONE, 16)
+FILTER_SHARE_Q15 = fixed(tuning.FILTER_SHARE, 15)
+SEARCH_FILTER_SHARE_Q16 = fixed(tuning.SEARCH_FILTER_SHARE, 16)
+SEARCH_IDENTITY_SHARE_Q16 = fixed(tuning.SEARCH_IDENTITY_SHARE, 16)
+BLIND_PENALTY_Q16 = fixed(tuning.BLIND_PENALTY, 16)
+RING_SHIFT_Q16 = fixed(tuning.RING_SHIFT, 16)
+RING_GAIN_Q16 = fixed(tuning.RING_GAIN, 16)
+LARGEST_STRETCH_Q16 = 2 << 16
+
+
+class Sighting(NamedTuple):
+    place: Place
+    confidence_q16: int
+    same_q16: int  # This is how the search would judge the place, or 1 while tracking.
+    network_place: Place
+    filter_trust_q16: int
+    network_trust_q16: int  # This is 0 if the network was not asked.
+    rests: bool
+
+
+@inlined
+def locate(
+    state: Struct, scratch: Scratch, tables: Tables, network: Struct, planes: Planes, expected: Place, match: Match
+) -> Sighting:
+    """Ask the network if it is needed, and weigh its answer against the filter's match."""
+    target, model, last, (peak, filter_q16) = state.target, state.model, state.answer, match
+    is_still = target.state == TRACKING and boxes_away_q16(state, tables, peak) < REST_SPEED_Q16
+    rests = is_still and is_unchanged(
+        scratch.near.features_q14, model.mean_features_q14, model.last_colours_q14, grid_of(model.columns)
+    )
+    is_calm = filter_q16 >= CALM_CONFIDENCE_Q16
+    filter_trust_q16, network_trust_q16 = ramp_q16(filter_q16, *FILTER_TRUST_Q16), 0
+    best: Answer = (peak, -1, 0)
+    if is_calm and target.state == TRACKING and last.presence_q16 > RETRY_PRESENCE_Q16 and (rests or model.frames & 1):
+        if rests:
+            last.correction_q16[0] = last.correction_q16[1] = 0
+    else:
+        follows = filter_q16 >= FOLLOW_CONFIDENCE_Q16
+        window, penalties = (peak, FOLLOW_PENALTIES_Q16) if follows else (expected, DOUBT_PENALTIES_Q16)
+        for _ in range(1 if is_calm or target.state == LOST else 2):
+            answer = ask(model, scratch, tables, network, planes, window, penalties)
+            best = answer if answer[1] > best[1] else best
+            if best[1] >= RETRY_PRESENCE_Q16:
+                break
+            window = squarer(state, tables, planes, expected, RETRY_SQUARENESS_Q16, RETRY_GROWTH_Q16)
+            penalties = RETRY_PENALTIES_Q16
+        last.presence_q16 = best[1]
+        network_trust_q16 = ramp_q16(last.presence_q16, *NETWORK_TRUST_Q16)
+        _set_correction(last, peak, best[0], filter_trust_q16, network_trust_q16)
+    blind_q16 = BLIND_PENALTY_Q16 * scratch.is_colour_blind
+    place = moved(peak, times(peak[2], last.correction_q16[0]), times(peak[3], last.correction_q16[1]), planes)
+    confidence_q16 = max(blend(last.presence_q16, filter_q16, FILTER_SHARE_Q15) - blind_q16, 0)
+    same_q16 = ONE_Q16
+    if target.state != TRACKING:
+        same_q16 = search_confidence_q16(state, scratch, tables, planes, best, filter_q16)
+    if target.state == LOST:
+        confidence_q16 = same_q16
+        place = (place[0], place[1], best[0][2], best[0][3]) if target.sightings else place
+    return Sighting(place, confidence_q16, same_q16, best[0], filter_trust_q16, network_trust_q16, rests)
+
+
+@kernel
+def search_confidence_q16(
+    state: Struct, scratch: Scratch, tables: Tables, planes: Planes, answer: Answer, filter_q16: int
+) -> int:
+    """How sure it is that a place holds the very same target. The filter fails on one that has turned; rings do not."""
+    place, presence_q16, identity_q16 = answer
+    first_q16 = state.model.first_sides_q16
+    for width_q16, height_q16 in (place[2], place[3]), (first_q16[0], first_q16[1]):
+        shift_q16 = times(width_q16 + height_q16, RING_SHIFT_Q16 >> 1)
+        for right, down in RING_SHIFTS:
+            tried = place[0] + right * shift_q16, place[1] + down * shift_q16, width_q16, height_q16
+            turned_q16 = turned_likeness_q16(scratch.rings_q3, state.model.rings_q3, tables, planes, tried)
+            filter_q16 = max(filter_q16, times(times(turned_q16, turned_q16), RING_GAIN_Q16))
+    mixed_q16 = presence_q16 + times(filter_q16 - presence_q16, SEARCH_FILTER_SHARE_Q16)
+    mixed_q16 += times(identity_q16 - presence_q16, SEARCH_IDENTITY_SHARE_Q16)
+    return max(mixed_q16 - BLIND_PENALTY_Q16 * scratch.is_colour_blind, 0)
+
+
+@kernel
+def squarer(state: Struct, tables: Tables, planes: Planes, place: Place, share_q16: int, growth_q16: int) -> Place:
+    """The place with its shape this share of the way to a square, and grown by this natural logarithm."""
+    stretch_q16 = shift_round(log_ratio_q16(tables, place[3], place[2]) * share_q16, 17)
+    stretch_q16 = clamp(stretch_q16, -LARGEST_STRETCH_Q16, LARGEST_STRETCH_Q16)
+    return resized(state.model, place, growth_q16 + stretch_q16, growth_q16 - stretch_q16, planes)
+
+
+@kernel
+def _set_correction(last: Struct, peak: Place, found: Place, filter_trust_q16: int, network_trust_q16: int) -> None:
+    """The centre goes the farther towards the network's, the more that is trusted and the less the filter is."""
+    network_q16 = times(network_trust_q16, blend(ONE_Q16, CENTRE_GAIN_Q16, filter_trust_q16 >> 1))
+    filter_q16 = times(filter_trust_q16, ONE_Q16 - times(CENTRE_GAIN_Q16, network_trust_q16))
+    gain_q16 = divide_round(network_q16 << 16, network_q16 + filter_q16 + LEAST_TRUST_Q16)
+    dead_q16 = times(DEAD_ZONE_Q16, filter_trust_q16)
+    for axis in range(2):
+        offset_q16 = divide_round((found[axis] - peak[axis]) << 16, peak[2 + axis])
+        correction_q16 = times(offset_q16 - clamp(offset_q16, -dead_q16, dead_q16), gain_q16)
+        last.correction_q16[axis] = clamp(correction_q16, -LARGEST_CORRECTION_Q16, LARGEST_CORRECTION_Q16)

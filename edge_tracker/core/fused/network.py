@@ -1,0 +1,150 @@
+"""The network's layers and its forward pass.
+
+Activations are Q8 and at most 32 in size. A weights file is refused unless every sum then fits 31 bits. Unit vectors
+and keys are Q12, and 16 of their products fit 29 bits.
+"""
+
+import numpy as np
+
+from edge_tracker.core.arithmetic import clamp, inverse_root_q40, shift_round, shift_round_up
+from edge_tracker.core.fused.network_input import INPUT_WORK, fill_inputs, sample_window
+from edge_tracker.core.fused.network_layout import (
+    ANSWERS,
+    AT_ONCE,
+    COMPARE,
+    FEATURES,
+    SIMILARITY_CHANNEL,
+    STEPS,
+    VECTOR_BITS,
+    VECTORS,
+)
+from edge_tracker.core.jit import kernel
+from edge_tracker.core.lanes import (
+    LANES,
+    TERMS,
+    Lanes,
+    add_products,
+    add_weighted,
+    convert,
+    largest,
+    load,
+    no_sums,
+    store,
+    total,
+    weight_index,
+)
+from edge_tracker.core.records import Array, Field, Place, Scratch, Struct, Tables, fixed, record_type
+from edge_tracker.frame import Planes
+from edge_tracker.parameters.architecture import (
+    CELLS,
+    KEY_CELLS,
+    LARGEST_ACTIVATION,
+    LENGTH_FLOOR,
+    PLACES,
+    TARGET_KEYS,
+    VECTOR,
+)
+
+LARGEST_Q8 = LARGEST_ACTIVATION << 8
+LENGTH_FLOOR_Q16 = fixed(LENGTH_FLOOR, 16)
+KEY_LENGTH = len(KEY_CELLS) * VECTOR
+KEY_VECTORS = VECTORS.cells(CELLS)[[row * CELLS + column for row, column in KEY_CELLS]]
+SIMILARITIES = FEATURES.cells(CELLS) + SIMILARITY_CHANNEL
+FIRST_VECTOR, LAST_VECTOR, STEP_COUNT = VECTORS.first, VECTORS.end, len(STEPS)
+
+KEYS = Field(np.int16, -1 << VECTOR_BITS, 1 << VECTOR_BITS, (KEY_LENGTH,))
+NETWORK_WORK = record_type(
+    input=INPUT_WORK,
+    maps=(np.int16, ANSWERS.end),
+    keys_q12=(np.int16, KEY_LENGTH),
+    key_weights_q12=(np.int16, KEY_LENGTH),  # These are the keys in the order of a layer's weights.
+    scores_q24=(np.int64, PLACES * PLACES),
+)
+
+
+@kernel
+def embed(work: Scratch, network: Struct, tables: Tables, planes: Planes, place: Place, colours_q12: Array) -> None:
+    """Give each cell of the window round a place its features and its unit vector."""
+    sample_window(work.input, planes, place)
+    fill_inputs(work.input, colours_q12, work.maps)
+    for number in range(COMPARE):
+        step = network.steps[number]
+        convolve(step, network.weights[step.first_weight :], work.maps)
+    normalise(work.maps, tables)
+
+
+@kernel
+def take_keys(work: Scratch) -> None:
+    """Take the keys of whatever lies in the middle of the last window."""
+    for key, at in enumerate(KEY_VECTORS):
+        store(work.keys_q12, key * VECTOR, load(work.maps, at))
+
+
+@kernel
+def answer(work: Scratch, network: Struct) -> None:
+    """Look for the target in the last window, by the keys in the working space."""
+    compare(work, network)
+    for number in range(COMPARE + 1, STEP_COUNT):
+        step = network.steps[number]
+        convolve(step, network.weights[step.first_weight :], work.maps)
+
+
+@kernel
+def compare(work: Scratch, network: Struct) -> None:
+    """Give each cell its similarity to each of the target's keys, and then its best in each group of keys."""
+    for key in range(KEY_LENGTH // VECTOR):
+        group = work.key_weights_q12[key // LANES * LANES * VECTOR :]
+        for term in range(VECTOR):
+            group[weight_index(term, key % LANES)] = work.keys_q12[key * VECTOR + term]
+    maps = work.maps
+    convolve(network.steps[COMPARE], work.key_weights_q12, maps)
+    for at in SIMILARITIES:
+        inner, outer, around = (
+            largest(load(maps, at)),
+            largest(load(maps, at + LANES)),
+            largest(load(maps, at + 2 * LANES)),
+        )
+        best = maps[at + TARGET_KEYS :]
+        best[0], best[1], best[2], best[3] = inner, outer, around, max(inner, outer)
+
+
+@kernel
+def convolve(step: Struct, weights: Array, maps: Array) -> None:
+    """One layer, in blocks of 4 positions and 16 outputs whose sums stay in registers."""
+    taps = step.taps[: step.tap_count]
+    for output in range(0, step.outputs, LANES):
+        biases = load(step.biases, output) + (1 << (step.fraction_bits - 1))
+        for position in range(0, step.position_count, AT_ONCE):
+            sources, targets = step.sources[position:], step.targets[position:]
+            first, second, third, fourth = sources[0], sources[1], sources[2], sources[3]
+            a = b = c = d = biases
+            at = output * len(taps) * TERMS
+            for tap in taps:
+                a = add_weighted(a, weights, at, maps, first + tap)
+                b = add_weighted(b, weights, at, maps, second + tap)
+                c = add_weighted(c, weights, at, maps, third + tap)
+                d = add_weighted(d, weights, at, maps, fourth + tap)
+                at += TERMS * LANES
+            _activate(step, maps, targets[0] + output, a)
+            _activate(step, maps, targets[1] + output, b)
+            _activate(step, maps, targets[2] + output, c)
+            _activate(step, maps, targets[3] + output, d)
+
+
+@kernel
+def normalise(maps: Array, tables: Tables) -> None:
+    """A Q8 vector's squared length fits 31 bits, and an element times one over the length fits 29."""
+    for at in range(FIRST_VECTOR, LAST_VECTOR, VECTOR):
+        vector_q8 = load(maps, at)
+        squares_q16 = total(add_products(no_sums(), vector_q8, vector_q8)) + LENGTH_FLOOR_Q16
+        per_length_q28 = shift_round_up(inverse_root_q40(squares_q16, tables.inverse_root_q29), 12)
+        store(maps, at, shift_round(convert(vector_q8, np.int32) * per_length_q28, 28 - VECTOR_BITS))
+
+
+@kernel
+def _activate(step: Struct, maps: Array, at: int, sums: Lanes) -> None:
+    """The sums already hold the half that makes the shift round to the nearest."""
+    outputs_q8 = convert(clamp(sums >> step.fraction_bits, 0 if step.rectified else -LARGEST_Q8, LARGEST_Q8), np.int16)
+    if step.residual:
+        outputs_q8 = min(outputs_q8 + load(maps, at + step.residual), LARGEST_Q8)
+    store(maps, at, outputs_q8)

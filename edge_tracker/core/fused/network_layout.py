@@ -1,0 +1,130 @@
+"""Where the network's weights and activations lie in memory, worked out once so that one kernel runs every layer."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge_tracker.core.bins import BINS
+from edge_tracker.core.fused.network_input import INPUT_LENGTH, INPUT_ROW
+from edge_tracker.core.lanes import LANES, TERMS, weight_index
+from edge_tracker.core.records import Struct, new_record, record_type
+from edge_tracker.parameters.architecture import (
+    CELLS,
+    INPUTS,
+    KEY_CELLS,
+    LAYERS,
+    PLACES,
+    RESIDUAL_LAYERS,
+    VECTOR,
+    Layer,
+)
+from edge_tracker.parameters.weights import ACTIVATION_BITS, LayerWeights, shipped_weights
+
+AT_ONCE = 4  # The kernel works on this many positions at a time, and so loads each weight a quarter as often.
+VECTOR_BITS = 12
+
+
+class Map(NamedTuple):
+    """A square of activations in the one buffer that holds them all, by row, column and channel."""
+
+    first: int
+    side: int
+    channels: int
+    border: int = 0  # This many cells round the square stay zero, as padding.
+
+    @property
+    def row(self) -> int:
+        return (self.side + 2 * self.border) * self.channels
+
+    @property
+    def end(self) -> int:
+        return self.first + (self.side + 2 * self.border) * self.row
+
+    def cells(self, side: int, stride: int = 1, padding: int = 0) -> NDArray[np.int64]:
+        """Where each cell begins, row by row."""
+        along = np.arange(side) * stride + self.border - padding
+        return (self.first + along[:, None] * self.row + along * self.channels).ravel()
+
+
+# A cell's features are the stem's outputs, then the context's, then its similarity to each key.
+CONTEXT_CHANNEL = LAYERS["stem"].outputs
+SIMILARITY_CHANNEL = CONTEXT_CHANNEL + LAYERS["context"].outputs
+WIDTH = LAYERS["reduce"].outputs
+INPUT_MAP = Map(0, INPUT_ROW, INPUTS)
+FEATURES = Map(INPUT_LENGTH, CELLS, SIMILARITY_CHANNEL + len(KEY_CELLS), 1)
+VECTORS = Map(FEATURES.end, CELLS, VECTOR)
+MIXED = Map(VECTORS.end, CELLS, WIDTH)
+_EVEN = Map(MIXED.end, PLACES, WIDTH, 1)
+_HIDDEN = _EVEN, _EVEN._replace(first=_EVEN.end)
+ANSWERS = Map(_HIDDEN[1].end, PLACES, LAYERS["answer"].outputs)
+
+# Comparing cells with the keys is a layer too. Its weights are the keys, and it leaves Q8 similarities.
+_COMPARE = Layer(VECTOR, len(KEY_CELLS), rectified=False)
+_ROUTES = {
+    "stem": (INPUT_MAP, FEATURES, 0),
+    "context": (FEATURES, FEATURES, CONTEXT_CHANNEL),
+    "embed": (FEATURES, VECTORS, 0),
+    "compare": (VECTORS, FEATURES, SIMILARITY_CHANNEL),
+    "mix": (FEATURES, MIXED, 0),
+    "reduce": (MIXED, _HIDDEN[0], 0),
+    **{name: (_HIDDEN[turn % 2], _HIDDEN[1 - turn % 2], 0) for turn, name in enumerate(RESIDUAL_LAYERS)},
+    "answer": (_HIDDEN[len(RESIDUAL_LAYERS) % 2], ANSWERS, 0),
+}
+STEPS = tuple(_ROUTES)
+COMPARE = STEPS.index("compare")
+
+_ALL_LAYERS = [*LAYERS.values(), _COMPARE]
+STEP = record_type(
+    first_weight=np.int64,
+    outputs=np.int64,
+    fraction_bits=np.int64,
+    rectified=np.int64,
+    residual=np.int64,  # If this is not 0, the activation that lies this far from each output is added to it.
+    tap_count=np.int64,
+    position_count=np.int64,
+    biases=(np.int32, max(layer.outputs for layer in _ALL_LAYERS)),
+    taps=(
+        np.int32,
+        max(layer.size**2 * layer.inputs for layer in _ALL_LAYERS) // TERMS,
+    ),  # from a position's first input
+    sources=(np.int32, CELLS * CELLS),
+    targets=(np.int32, CELLS * CELLS),
+)
+NETWORK = record_type(
+    steps=(STEP, len(STEPS)),
+    no_colours_q12=(np.int16, BINS),  # These colour weights say nothing either way.
+    weights=(np.int16, sum(layer.outputs * layer.size**2 * layer.inputs for layer in LAYERS.values())),
+)
+
+
+@functools.cache
+def shared_network() -> Struct:
+    """All trackers read this one record."""
+    network, first_weight = new_record(NETWORK, no_colours_q12=1 << 11), 0
+    no_weights = np.zeros((0, 1, 1, VECTOR), np.int16)
+    compare = LayerWeights(no_weights, np.zeros(len(KEY_CELLS), np.int32), 2 * VECTOR_BITS - ACTIVATION_BITS)
+    for step, (name, (source, target, channel)) in zip(network["steps"], _ROUTES.items(), strict=True):
+        layer, (weights, biases, bits) = LAYERS.get(name, _COMPARE), shipped_weights().get(name, compare)
+        offsets = np.arange(layer.size)
+        taps = (
+            offsets[:, None, None] * source.row + offsets[:, None] * source.channels + np.arange(0, layer.inputs, TERMS)
+        )
+        # The last position is repeated to fill the last group.
+        positions = np.minimum(np.arange(-(-(target.side**2) // AT_ONCE) * AT_ONCE), target.side**2 - 1)
+        sources = source.cells(target.side, layer.stride, layer.size // 2 if layer.stride == 1 else 0)
+        step["first_weight"], step["outputs"], step["fraction_bits"] = first_weight, layer.outputs, bits
+        step["rectified"], step["residual"] = (
+            layer.rectified,
+            source.first - target.first if name in RESIDUAL_LAYERS else 0,
+        )
+        step["tap_count"], step["position_count"] = taps.size, len(positions)
+        step["biases"][: layer.outputs], step["taps"][: taps.size] = biases, taps.ravel()
+        step["sources"][: len(positions)] = sources[positions]
+        step["targets"][: len(positions)] = target.cells(target.side)[positions] + channel
+        output, term = np.indices((len(weights), taps.size * TERMS)).reshape(2, -1)
+        order = output // LANES * LANES * taps.size * TERMS + weight_index(term, output % LANES)
+        network["weights"][first_weight + order] = weights.ravel()
+        first_weight += weights.size
+    return network

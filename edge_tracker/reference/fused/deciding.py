@@ -1,0 +1,67 @@
+"""From a frame's sighting to a state: whether to search, whether to believe the search, and how sure to be."""
+
+import math
+
+from edge_tracker.frame import Frame
+from edge_tracker.parameters import tuning
+from edge_tracker.reference.fused.asking import Conditions
+from edge_tracker.reference.fused.course import hold_course
+from edge_tracker.reference.fused.locating import Sighting
+from edge_tracker.reference.fused.model import boxes_away, padded
+from edge_tracker.reference.fused.recovery import reacquire_threshold, search
+from edge_tracker.reference.presence import Rules, conclude
+from edge_tracker.reference.target import COASTING, COUNTER_PERIOD, LOST, TRACKING, Place, Struct
+
+
+def search_if_in_doubt(
+    state: Struct, frame: Frame, sighting: Sighting, conditions: Conditions
+) -> tuple[Sighting, bool]:
+    """Returns the best sighting, and whether the search found it."""
+    target, last, is_lost = state.target, state.answer, state.target.state == LOST
+    if sighting.confidence >= _enough(state, sighting.place):
+        target.search_cursor = target.search_cursor if is_lost else 0
+        return sighting, False
+    jumped = False
+    if is_lost or sighting.confidence < tuning.JUMP_THRESHOLD:
+        (place, presence, _), other = search(state, frame, conditions)
+        boxes = boxes_away(state, place)
+        is_better = other > sighting.confidence + (0 if is_lost else tuning.SEARCH_MARGIN)
+        is_in_reach = is_lost or boxes < tuning.LEAP * (1 + conditions.speed)
+        jumped = is_better and is_in_reach and other >= reacquire_threshold(state, boxes)
+        if jumped:
+            sighting, last.presence = Sighting(place, other, 1, place, 0, 0, False), presence
+            state.course.frames = last.correction = 0
+    # A fast candidate outruns the near view, and is confirmed if the search finds it again close by.
+    reach = tuning.LEAP * padded(state.model, sighting.place).size.mean()
+    if not (jumped and abs(sighting.place.centre - target.candidate_centre).max() < reach):
+        target.sightings = 0
+    target.search_cursor = (target.search_cursor + 1) % COUNTER_PERIOD
+    return sighting, jumped
+
+
+def decide(state: Struct, frame: Frame, rules: Rules, elapsed_s: float, expected: Place, sighting: Sighting) -> None:
+    """Set the state, and move the box."""
+    target, model, was_lost = state.target, state.model, state.target.state == LOST
+    boxes, confidence = boxes_away(state, sighting.place), min(sighting.confidence, 1)
+    coasting = max(rules.coasting_threshold, model.mean_confidence - tuning.SUDDEN_DROP)
+    tracking = rules.tracking_threshold if sighting.same >= tuning.SAME_TARGET else math.inf
+    rules = rules._replace(
+        lost_threshold=rules.lost_threshold if target.search_cursor < tuning.COASTING_FRAMES else coasting,
+        coasting_threshold=coasting,
+        tracking_threshold=reacquire_threshold(state, boxes) if was_lost else tracking,
+        confirmations=rules.confirmations if boxes > 1 else 1,
+    )
+    conclude(target, rules, sighting.place, confidence, elapsed_s, frame)
+    if state.course.frames:
+        hold_course(state.course, target, expected, sighting.place)
+    if target.state == TRACKING:
+        model.mean_confidence += (1 if was_lost else tuning.MEAN_CONFIDENCE_RATE) * (confidence - model.mean_confidence)
+
+
+def _enough(state: Struct, place: Place) -> float:
+    """The confidence at which the frame does not count as one of searching."""
+    if state.target.state == LOST:
+        return reacquire_threshold(state, boxes_away(state, place))
+    if state.course.frames:  # On a course, a search would find the look-alike.
+        return tuning.LOST_THRESHOLD
+    return math.inf if state.target.state == COASTING else tuning.JUMP_THRESHOLD

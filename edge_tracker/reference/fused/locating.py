@@ -1,0 +1,100 @@
+"""Where the target is near its expected place: the filter's peak, as the network corrects it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from edge_tracker.frame import Frame
+from edge_tracker.parameters import tuning
+from edge_tracker.reference.fused.asking import Answer, Conditions, ask
+from edge_tracker.reference.fused.looking import View
+from edge_tracker.reference.fused.mean_features import is_unchanged
+from edge_tracker.reference.fused.model import boxes_away, cells_of, ramp, resized
+from edge_tracker.reference.fused.rings import turned_likeness
+from edge_tracker.reference.target import LOST, TRACKING, Floats, Place, Struct, moved
+
+FOLLOW_PENALTIES = tuning.FOLLOW_PENALTY, tuning.SIZE_PENALTY
+DOUBT_PENALTIES = tuning.DOUBT_PENALTY, tuning.SIZE_PENALTY
+RETRY_PENALTIES = tuning.DOUBT_PENALTY, tuning.SIZE_PENALTY / 2
+LARGEST_STRETCH, LARGEST_CORRECTION = 2, 4
+
+
+class Sighting(NamedTuple):
+    place: Place
+    confidence: float
+    same: float  # This is how the search would judge the place, or 1 while tracking.
+    network_place: Place
+    filter_trust: float
+    network_trust: float  # This is 0 if the network was not asked.
+    rests: bool
+
+
+def locate(state: Struct, frame: Frame, expected: Place, view: View, conditions: Conditions) -> Sighting:
+    """Ask the network if it is needed, and weigh its answer against the filter's match."""
+    target, model, last, peak = state.target, state.model, state.answer, view.place
+    is_still = target.state == TRACKING and boxes_away(state, peak) < tuning.REST_SPEED
+    rests = is_still and is_unchanged(view.features, cells_of(model, "mean_features"), model.last_colours)
+    filter_trust = ramp(view.confidence, tuning.FILTER_TRUST_FROM, tuning.FILTER_TRUST_SPAN)
+    network_trust, best = 0.0, Answer(peak, 0, 0)
+    is_calm = view.confidence >= tuning.CALM_CONFIDENCE
+    if is_calm and target.state == TRACKING and last.presence > tuning.RETRY_PRESENCE and (rests or model.frames % 2):
+        if rests:
+            last.correction = 0
+    else:
+        may_retry = not is_calm and target.state != LOST
+        best = _ask_nearby(state, frame, expected, view, conditions, may_retry)
+        last.presence = best.presence
+        network_trust = ramp(last.presence, tuning.NETWORK_TRUST_FROM, tuning.NETWORK_TRUST_SPAN)
+        last.correction = _correction(peak, best.place, filter_trust, network_trust)
+    place = moved(peak, last.correction * peak.size, frame)
+    mixed = last.presence + tuning.FILTER_SHARE * (view.confidence - last.presence)
+    confidence = max(mixed - tuning.BLIND_PENALTY * conditions.is_colour_blind, 0)
+    same = 1 if target.state == TRACKING else search_confidence(state, frame, best, view.confidence, conditions)
+    if target.state == LOST:
+        confidence = same
+        place = Place(place.centre, best.place.size) if target.sightings else place
+    return Sighting(place, confidence, same, best.place, filter_trust, network_trust, bool(rests))
+
+
+def search_confidence(state: Struct, frame: Frame, answer: Answer, of_filter: float, conditions: Conditions) -> float:
+    """How sure it is that a place holds the very same target. The filter fails on one that has turned; rings do not."""
+    place, presence, identity = answer
+    shifts = tuning.RING_SHIFT * np.array(tuning.RING_SHIFTS)
+    tried = (
+        Place(place.centre + shift * size.mean(), size)
+        for size in (place.size, state.model.first_sides)
+        for shift in shifts
+    )
+    turned = max(turned_likeness(state.model.rings, frame, each) for each in tried)
+    of_filter = max(of_filter, tuning.RING_GAIN * turned**2)
+    shares = tuning.SEARCH_FILTER_SHARE, tuning.SEARCH_IDENTITY_SHARE
+    mixed = presence + shares[0] * (of_filter - presence) + shares[1] * (identity - presence)
+    return max(mixed - tuning.BLIND_PENALTY * conditions.is_colour_blind, 0)
+
+
+def squarer(state: Struct, frame: Frame, place: Place, share: float, growth: float) -> Place:
+    """The place with its shape this share of the way to a square, and grown by this natural logarithm."""
+    stretch = np.clip(np.log(place.size[1] / place.size[0]) * share / 2, -LARGEST_STRETCH, LARGEST_STRETCH)
+    return resized(state.model, place, growth + np.array([stretch, -stretch]), frame)
+
+
+def _ask_nearby(
+    state: Struct, frame: Frame, expected: Place, view: View, conditions: Conditions, may_retry: bool
+) -> Answer:
+    follows = view.confidence >= tuning.FOLLOW_CONFIDENCE
+    window, penalties = (view.place, FOLLOW_PENALTIES) if follows else (expected, DOUBT_PENALTIES)
+    first = ask(state.model, frame, window, conditions, penalties)
+    if first.presence >= tuning.RETRY_PRESENCE or not may_retry:
+        return first
+    roomier = squarer(state, frame, expected, tuning.RETRY_SQUARENESS, tuning.RETRY_GROWTH)
+    second = ask(state.model, frame, roomier, conditions, RETRY_PENALTIES)
+    return second if second.presence > first.presence else first
+
+
+def _correction(peak: Place, found: Place, filter_trust: float, network_trust: float) -> Floats:
+    """The centre goes the farther towards the network's, the more that is trusted and the less the filter is."""
+    of_network = network_trust * (1 - filter_trust * (1 - tuning.CENTRE_GAIN))
+    of_filter = filter_trust * (1 - tuning.CENTRE_GAIN * network_trust)
+    offset, dead = (found.centre - peak.centre) / peak.size, tuning.DEAD_ZONE * filter_trust
+    correction = (offset - offset.clip(-dead, dead)) * of_network / (of_network + of_filter + tuning.LEAST_TRUST)
+    return correction.clip(-LARGEST_CORRECTION, LARGEST_CORRECTION)
