@@ -26,6 +26,7 @@ lint: .venv/has-dev
 	$(BIN)/lint-imports
 
 test-tools: system-packages .venv/has-dev
+	$(BIN)/pip install --quiet --editable '.[train]'
 	PATH="$(CURDIR)/$(BIN):$$PATH" tools/arm/build.sh
 	$(if $(SUDO),sudo --preserve-env) env PATH="$(CURDIR)/$(BIN):$$PATH" tools/camera_rig/build.sh
 

@@ -1,0 +1,88 @@
+import importlib.util
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from edge_tracker.errors import StorageError
+from edge_tracker.parameters.architecture import BOX, CENTRE
+from edge_tracker.parameters.weights import read_weights
+from edge_tracker.reference.fused import network as twin
+from tests.small_clips import write_small_clips
+from tests.support import ROOT, missing
+from tools.training.batches import draw_batch
+from tools.training.data import read_data
+from tools.training.drawing import Spot, draw, plain_shape, tight_pose
+from tools.training.pairs import Holds, Pairs
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return write_small_clips(tmp_path_factory.mktemp("clips"))
+
+
+@pytest.fixture(scope="module")
+def pairs(folder):
+    return Pairs(read_data([], [folder]), seed=1)
+
+
+@pytest.fixture
+def torch():
+    if importlib.util.find_spec("torch") is None:
+        missing("PyTorch is not installed: run make test-tools")
+    return importlib.import_module("torch")
+
+
+def test_a_seed_gives_the_same_batch_whatever_was_drawn_before(pairs):
+    first, other, again = (draw_batch(pairs, 200, seed) for seed in (1, 2, 1))
+    np.testing.assert_equal(first, again)
+    assert not np.array_equal(first.spots, other.spots)
+    assert set(first.holds) == set(Holds)
+
+
+@pytest.mark.parametrize("angle", [0, 0.7, 2])
+def test_a_turned_cut_out_fills_the_box_of_its_label(pairs, angle):
+    noise, spot = np.random.default_rng(1), Spot(0.3, -0.2, 0.2, -0.1)
+    centre, half = CENTRE + BOX * np.array(spot[:2]), BOX / 2 * np.exp(spot[2:])
+    for _ in range(20):
+        shape = plain_shape(pairs.random, noise, pairs.frames[0].image)._replace(aspect=1.5)
+        rows, columns = np.nonzero(draw(shape, spot, tight_pose(shape, angle))[:, :, 3] > 100)
+        edges = columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
+        assert edges == pytest.approx([*(centre - half), *(centre + half)], abs=2.5)
+
+
+def test_a_folder_with_no_ground_truth_is_refused(tmp_path):
+    with pytest.raises(StorageError, match="no clip with ground truth"):
+        read_data([], [tmp_path])
+
+
+def test_exported_weights_compute_what_was_trained(torch, pairs, monkeypatch):
+    from tools.training.model import Network
+
+    torch.manual_seed(1)
+    network, inputs = Network(), torch.from_numpy(draw_batch(pairs, 8, 1).inputs_q8) / 256
+    with torch.no_grad():
+        network.layers["answer"].weight.normal_(0, 0.2)
+        for _ in range(50):  # The normalisation's statistics settle.
+            network(*inputs)
+        trained = network.eval()(*inputs)[0].numpy()
+    monkeypatch.setattr(twin, "shipped_weights", network.quantised)
+    monkeypatch.setattr(twin, "_exact_weights", twin._exact_weights.__wrapped__)
+    template, window = (twin.embed(each[0, 1:, 1:].double().numpy()) for each in inputs)
+    assert trained.std() > 0.5
+    np.testing.assert_allclose(twin.answer(*window, twin.keys_of(template[1])), trained, atol=0.03)
+
+
+def test_the_command_trains_on_a_users_clips_and_goes_on_from_its_checkpoint(torch, folder, tmp_path):
+    def train(steps):
+        arguments = tmp_path / "weights.npz", "--clips", folder, "--steps", str(steps), "--no-compile"
+        result = subprocess.run(
+            [sys.executable, "-m", "tools.training", *arguments], capture_output=True, text=True, cwd=ROOT
+        )
+        assert result.returncode == 0, result.stderr
+        return result.stdout, read_weights(tmp_path / "weights.npz")["stem"].weights
+
+    (_, early), (printed, later) = train(2), train(12)
+    assert "Going on from step 2" in printed
+    assert not np.array_equal(early, later)

@@ -1,0 +1,1 @@
+"""Trains the network in `fused`. docs/model.md describes it."""

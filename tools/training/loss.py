@@ -1,0 +1,73 @@
+"""What the network is asked to learn from each kind of pair."""
+
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from edge_tracker.parameters.architecture import (
+    BOX_OUTPUT,
+    BOX_OUTPUT_SCALE,
+    IDENTITY,
+    PLACES,
+    PLACES_PER_BOX,
+    PRESENCE,
+    TAP_BOX_OUTPUT,
+    TAP_SCORE,
+)
+from tools.training.pairs import Holds
+
+_ALONG = (torch.arange(PLACES) - PLACES // 2) / PLACES_PER_BOX
+ANCHORS = torch.nn.functional.pad(torch.cartesian_prod(_ALONG, _ALONG).flip(1), (0, 2))
+NEAR, FAR = 0.3, 0.42  # Places between these distances from the target, in boxes, may score as they like.
+KINDS = int(Holds.TARGET), int(Holds.OTHER_OBJECT), int(Holds.TAPPED_OBJECT)
+PARTS = "box", "presence", "identity", "tap box", "tap score"
+SHARES = torch.tensor([2.5, 0.8, 0.35, 0.25, 0.25])
+
+
+def losses(outputs: Tensor, spots: Tensor, holds: Tensor) -> Tensor:
+    """One loss for each of `PARTS`.
+
+    Presence is the overlap that a place's box will have with the target. Another object in the target's stead may
+    score any presence, since a target that has turned looks much the same; it is identity that must tell them apart.
+    """
+    outputs, spots = outputs.flatten(1, 2), spots[:, None]
+    is_target, is_other, is_tap = ((holds == kind)[:, None] for kind in KINDS)
+    distance = (ANCHORS[:, :2] - spots[..., :2]).square().sum(2).sqrt()
+    is_near, is_far = distance < NEAR, distance > FAR
+
+    boxes = ANCHORS + outputs[..., BOX_OUTPUT : BOX_OUTPUT + 4] * BOX_OUTPUT_SCALE
+    overlap = _overlap(boxes, spots)
+    closeness = (-0.5 * (distance / 0.24).square()).exp() * (is_target + 0.2 * is_other)
+    box = _mean(1 - overlap + 2 * (boxes - spots).abs().mean(2), closeness)
+
+    found = (is_near & is_target).float()
+    judged = (is_far | (is_near & is_target) | ~(is_target | is_other)) & ~is_tap
+    presence = binary_cross_entropy_with_logits(outputs[..., PRESENCE], found * overlap.detach(), reduction="none")
+    identity = binary_cross_entropy_with_logits(outputs[..., IDENTITY], found, reduction="none")
+    identity_weight = (is_far | is_near | ~is_target) * ~is_tap * (1 + 2 * (is_near & is_other))
+    count = found.sum().clamp(min=1)
+
+    middle = outputs[:, PLACES**2 // 2, None]
+    tap_boxes = middle[..., TAP_BOX_OUTPUT : TAP_BOX_OUTPUT + 4] * BOX_OUTPUT_SCALE
+    tap_overlap, fits = _overlap(tap_boxes, spots), (-0.5 * (spots[..., 2:].mean(2) / 0.6).square()).exp()
+    tap_box = _mean(1 - tap_overlap + (tap_boxes - spots).abs().mean(2), is_tap * fits)
+    # A window that the object nearly fills as expected should outscore one that is far too large or small for it.
+    tap_score = binary_cross_entropy_with_logits(middle[..., TAP_SCORE], tap_overlap.detach() * fits, reduction="none")
+    scores = (presence * judged).sum() / count, (identity * identity_weight).sum() / count
+    return torch.stack([box, *scores, tap_box, _mean(tap_score, is_tap.float())])
+
+
+def _overlap(first: Tensor, second: Tensor) -> Tensor:
+    first_sides, second_sides = first[..., 2:].clamp(-3, 3).exp(), second[..., 2:].exp()
+    high = torch.minimum(first[..., :2] + first_sides / 2, second[..., :2] + second_sides / 2)
+    low = torch.maximum(first[..., :2] - first_sides / 2, second[..., :2] - second_sides / 2)
+    shared = _area((high - low).clamp(min=0))
+    return shared / (_area(first_sides) + _area(second_sides) - shared)
+
+
+def _area(sides: Tensor) -> Tensor:
+    return sides[..., 0] * sides[..., 1]
+
+
+def _mean(values: Tensor, weights: Tensor) -> Tensor:
+    return (values * weights).sum() / weights.sum().clamp(min=1)
