@@ -10,8 +10,26 @@ from edge_tracker.validation.scores import Run
 
 # Each figure as it was last measured. It may get worse by the margin, and no more; record each gain here.
 MARGIN = 0.02
-HIGHER_IS_BETTER = {}
-LOWER_IS_BETTER = {}
+HIGHER_IS_BETTER = {
+    ("default", "success"): 0.627,
+    ("default", "four-way"): 0.634,
+    ("default", "cutaway recovered"): 0.750,
+    ("default", "cutaway true claims"): 0.970,
+    ("default", "cover recovered"): 0.750,
+    ("default", "cover true claims"): 0.959,
+    ("default", "long cover recovered"): 0.469,
+    ("default", "long cover true claims"): 0.932,
+    ("histogram with colour", "success"): 0.396,
+    ("histogram with gradient", "success"): 0.252,
+    ("scale-space", "success"): 0.286,
+    ("tap", "median overlap"): 0.550,
+}
+LOWER_IS_BETTER = {
+    ("default", "astray"): 0.007,
+    ("default", "cutaway false claims"): 0.059,
+    ("default", "cover false claims"): 0.002,
+    ("default", "long cover false claims"): 0.073,
+}
 PUBLISHED = {
     "histogram with colour": {"method": "histogram", "feature": "colour"},
     "histogram with gradient": {"method": "histogram", "feature": "gradient"},

@@ -72,7 +72,7 @@ def start(work: Workspace, planes: Planes) -> tuple[int, list[Place]]:
     learn_first(state, scratch, tables, planes)
     learn_keys(state.model, scratch, tables, network, planes, place_of(state.target))
     state.answer.presence_q16, state.model.mean_confidence_q16 = ONE_Q16, FIRST_CONFIDENCE_Q16
-    scan(state, scratch, planes, 0, False)
+    scan(state, scratch, planes, 0, False, ONE_Q16)
     matches = [note_distractor(state, scratch, tables, network, planes, peak) for peak in range(PEAKS)]
     look_alikes = [place for place, confidence_q16 in matches if confidence_q16 >= FAR_THRESHOLD_Q16]
     return surround_similarity_q15(tables, state.model.colours), look_alikes

@@ -108,18 +108,18 @@ SHAPE_PULL = 0.002  # The shape is drawn back towards the first by this share.
 LEAST_SIDE = 8  # No side shrinks below this many pixels, unless it began smaller.
 # The confidence is this share of the filter's, and the network's presence for the rest.
 FILTER_SHARE = 0.36
-SEARCH_FILTER_SHARE, SEARCH_IDENTITY_SHARE = 0.47, 0.33  # In a search, identity has a share too.
+SEARCH_FILTER_SHARE, SEARCH_IDENTITY_SHARE = 0.53, 0.27  # In a search, identity has a share too.
 IDENTITY_SPAN = 8  # Identity is its logit over this, plus a half, so that it still rises when the network is sure.
 MOST_IDENTITY = 1.25
 
 # `fused`: states and the search
 
 LOST_THRESHOLD, COASTING_THRESHOLD, TRACKING_THRESHOLD = 0.18, 0.4, 0.52
-SUDDEN_DROP = 0.3  # A confidence this far below its running mean also ends tracking: something may cover the target.
+SUDDEN_DROP = 0.28  # A confidence this far below its running mean also ends tracking: something may cover the target.
 MEAN_CONFIDENCE_RATE = 0.1
 FIRST_CONFIDENCE = 0.9
-SAME_TARGET = 0.56  # To return to tracking, a place must also score this much as the search would judge it.
-COASTING_FRAMES = 20  # After searching for this long, a confidence that is too low for tracking counts as no sign.
+SAME_TARGET = 0.58  # To return to tracking, a place must also score this much as the search would judge it.
+COASTING_FRAMES = 10  # After searching for this long, a confidence that is too low for tracking counts as no sign.
 PATIENCE = 3  # This many frames with no sign of the target are coasted through.
 JUMP_THRESHOLD = 0.38  # Below this confidence, other places are tried too.
 SEARCH_MARGIN = 0.15  # One of them must be this much better to be taken.
@@ -136,10 +136,10 @@ CLOSE_LOOK_PENALTY = 0.5  # This is the edge penalty where the filter judges a p
 TILE_PITCH = 2
 NEIGHBOURHOOD = 4  # Some scans stay within this distance, and so are finer.
 NEAR_FRAMES = 30  # For this long every second scan stays near, and after that every eighth.
-NEAR_THRESHOLD, FAR_THRESHOLD, FAR = 0.57, 0.77, 5.8  # A lost target needs these where it was, and this far away.
+NEAR_THRESHOLD, FAR_THRESHOLD, FAR = 0.58, 0.78, 5.8  # A lost target needs these where it was, and this far away.
 LATE_FRAMES = 400  # After this many frames the last place says nothing, and all places count as far.
-DISTRACTOR_MARGIN = 0.08  # A place must beat the best distractor by this much.
-DISTRACTOR_CAP = 0.88  # Late on it needs no more than this, or a target that once had a double could never be retaken.
+DISTRACTOR_MARGIN = 0.1  # A place must beat the best distractor by this much.
+DISTRACTOR_CAP = 0.92  # Late on it needs no more than this, or a target that once had a double could never be retaken.
 DISTRACTOR_MEMORY = 0.99  # The best distractor's score fades by this factor at each sample.
 DISTRACTOR_CONFIDENCE = 0.5  # Distractors are sampled only while the target is seen this surely.
 DISTRACTOR_EVERY = 8  # frames

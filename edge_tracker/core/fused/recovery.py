@@ -10,7 +10,7 @@ from edge_tracker.core.fused.model import boxes_away_q16, padded
 from edge_tracker.core.jit import inlined, kernel
 from edge_tracker.core.records import Place, Scratch, Struct, Tables, fixed
 from edge_tracker.core.search import at_peak, scan_colours, tile
-from edge_tracker.core.target import place_of
+from edge_tracker.core.target import place_of, zoomed
 from edge_tracker.frame import LARGEST_SIDE, SMALLEST_SIDE, Planes
 from edge_tracker.parameters import tuning
 from edge_tracker.parameters.tuning import DISTRACTOR_EVERY, LATE_FRAMES, NEAR_FRAMES, NEIGHBOURHOOD, PEAKS, TILE_PITCH
@@ -20,6 +20,7 @@ FAR_Q16 = fixed(tuning.FAR, 16)
 DISTRACTOR_MARGIN_Q16 = fixed(tuning.DISTRACTOR_MARGIN, 16)
 DISTRACTOR_MEMORY_Q16 = fixed(tuning.DISTRACTOR_MEMORY, 16)
 DISTRACTOR_CAP_Q16 = fixed(tuning.DISTRACTOR_CAP, 16)
+SEARCH_ZOOMS_Q16 = tuple(fixed(zoom, 16) for zoom in tuning.SEARCH_ZOOMS)
 SEARCH_GROWTHS_Q16 = tuple(fixed(math.log(zoom), 16) for zoom in tuning.SEARCH_ZOOMS)
 SEARCH_PENALTIES_Q16 = 0, fixed(tuning.SEARCH_SIZE_PENALTY, 16)
 LEAST_PRESENCE_Q16 = fixed(tuning.LEAST_PRESENCE, 16)
@@ -41,7 +42,8 @@ def reacquire_threshold_q16(state: Struct, boxes_q16: int) -> int:
 def search(state: Struct, scratch: Scratch, tables: Tables, network: Struct, planes: Planes) -> tuple[Answer, int]:
     """Ask the network about two windows, and then again about the better find. Returns that, and its confidence."""
     cursor = state.target.search_cursor
-    scan(state, scratch, planes, cursor, cursor % (2 if cursor < NEAR_FRAMES else 8) == 0)
+    is_near = cursor % (2 if cursor < NEAR_FRAMES else 8) == 0
+    scan(state, scratch, planes, cursor, is_near, SEARCH_ZOOMS_Q16[cursor % len(SEARCH_ZOOMS_Q16)])
     best: Answer = (place_of(state.target), -1, 0)
     for probe in range(3):
         is_last = probe == 2
@@ -59,7 +61,7 @@ def sample_distractors(state: Struct, scratch: Scratch, tables: Tables, network:
     """While the target is in view, note how well something else scores."""
     turn = state.model.frames // DISTRACTOR_EVERY
     state.model.distractor_score_q16 = times(state.model.distractor_score_q16, DISTRACTOR_MEMORY_Q16)
-    scan(state, scratch, planes, turn, turn // PEAKS % 2 == 1)
+    scan(state, scratch, planes, turn, turn // PEAKS % 2 == 1, ONE_Q16)
     note_distractor(state, scratch, tables, network, planes, turn % PEAKS)
 
 
@@ -80,8 +82,8 @@ def note_distractor(
 
 
 @kernel
-def scan(state: Struct, scratch: Scratch, planes: Planes, cursor: int, near: bool) -> None:
-    """Find the colour peaks of the whole frame or, more finely, of the target's neighbourhood."""
+def scan(state: Struct, scratch: Scratch, planes: Planes, cursor: int, near: bool, zoom_q16: int) -> None:
+    """Find the colour peaks of the whole frame or, more finely, of the target's neighbourhood, at this zoom."""
     x_q16, y_q16, width_q16, height_q16 = padded(state.model, place_of(state.target))
     reach = (NEIGHBOURHOOD * max(width_q16, height_q16)) >> 16 if near else LARGEST_SIDE
     (left, width), (top, height) = _span(x_q16 >> 16, reach, planes.width), _span(y_q16 >> 16, reach, planes.height)
@@ -98,7 +100,9 @@ def scan(state: Struct, scratch: Scratch, planes: Planes, cursor: int, near: boo
         max(planes.chroma_height - (top >> 1), 0),
         planes.chroma_stride,
     )
-    scan_colours(scratch.scan, state.model.colours.weights_q12, part, place_of(state.target), cursor)
+    scan_colours(
+        scratch.scan, state.model.colours.weights_q12, part, zoomed(place_of(state.target), zoom_q16, planes), cursor
+    )
     for peak in range(PEAKS):
         scratch.scan.peaks_q16[peak, 0] += left << 16
         scratch.scan.peaks_q16[peak, 1] += top << 16

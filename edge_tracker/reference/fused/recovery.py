@@ -12,7 +12,7 @@ from edge_tracker.reference.fused.locating import DOUBT_PENALTIES, search_confid
 from edge_tracker.reference.fused.looking import look
 from edge_tracker.reference.fused.model import boxes_away, padded
 from edge_tracker.reference.search import colour_peaks, tile
-from edge_tracker.reference.target import Place, Struct, extent, place_of
+from edge_tracker.reference.target import Place, Struct, extent, place_of, zoomed
 
 SEARCH_PENALTIES = 0, tuning.SEARCH_SIZE_PENALTY
 NEAR_TILES = 8
@@ -56,16 +56,16 @@ def note_distractor(state: Struct, frame: Frame, window: Place, conditions: Cond
     return answer.place, confidence
 
 
-def scan(state: Struct, frame: Frame, cursor: int, near: bool) -> list[Place]:
-    """The colour peaks of the whole frame or, more finely, of the target's neighbourhood."""
+def scan(state: Struct, frame: Frame, cursor: int, near: bool, zoom: float = 1) -> list[Place]:
+    """The colour peaks of the whole frame or, more finely, of the target's neighbourhood, at this zoom."""
     place, frame_size = place_of(state.target), extent(frame).astype(int)
     centre = place.centre.astype(int)
     reach = int(NEIGHBOURHOOD * padded(state.model, place).size.max()) if near else LARGEST_SIDE
     first = np.clip(centre - reach, 0, frame_size - SMALLEST_SIDE) // 2 * 2
     stop = np.clip(centre + reach, first + SMALLEST_SIDE, frame_size)
     part = _cropped(frame, *first.tolist(), *(stop - first).tolist())
-    peaks = colour_peaks(state.model.colours.weights, part, place, cursor)
-    return [Place(peak.centre + first, peak.size) for peak in peaks]
+    peaks = colour_peaks(state.model.colours.weights, part, zoomed(place, zoom, frame), cursor)
+    return [Place(peak.centre + first, place.size) for peak in peaks]
 
 
 def _judge(state: Struct, frame: Frame, answer: Answer, conditions: Conditions) -> float:
@@ -76,8 +76,8 @@ def _judge(state: Struct, frame: Frame, answer: Answer, conditions: Conditions) 
 def _windows(state: Struct, frame: Frame) -> list[Place]:
     """First the best colour peak. Then, by turns, another peak, one of the nearest tiles, or the sweep's next tile."""
     place, cursor = place_of(state.target), int(state.target.search_cursor)
-    best, *others = scan(state, frame, cursor, near=cursor % (2 if cursor < tuning.NEAR_FRAMES else 8) == 0)
-    turn = cursor % len(tuning.SEARCH_ZOOMS)
+    turn, is_near = cursor % len(tuning.SEARCH_ZOOMS), cursor % (2 if cursor < tuning.NEAR_FRAMES else 8) == 0
+    best, *others = scan(state, frame, cursor, is_near, tuning.SEARCH_ZOOMS[turn])
     squareness, growth = turn == len(tuning.SEARCH_ZOOMS) - 1, math.log(tuning.SEARCH_ZOOMS[turn])
     best, other = (
         squarer(state, frame, peak, squareness, growth) for peak in (best, others[cursor // 2 % len(others)])
