@@ -18,7 +18,7 @@ from edge_tracker.track import Track
 from edge_tracker.tracker import Tracker
 
 GOLDEN = {
-    "fused": "b6825e6affe783e3",
+    "fused": "90af8e9c8bd17b4a",
     "histogram": "8ea2a44273c4df0d",
     "scale-space": "6811b510f858db98",
     "background": "76bd4fe3cd54d20c",
