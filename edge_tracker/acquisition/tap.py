@@ -77,9 +77,13 @@ def _tightened(frame: Frame, x: int, y: int, box: Box) -> Box:
 
 def _default_square(frame: Frame, x: int, y: int) -> Box:
     side = max(2 * SMALLEST_BOX, min(frame.width, frame.height) // DEFAULT_SIDE_DIVISOR)
-    return Box(
-        max(0, min(x - side // 2, frame.width - side)), max(0, min(y - side // 2, frame.height - side)), side, side
-    )
+    return box_round(frame, x, y, side, side)
+
+
+def box_round(frame: Frame, x: int, y: int, width: int, height: int) -> Box:
+    """A box centred on a pixel, and then moved into the frame."""
+    left, top = min(x - width // 2, frame.width - width), min(y - height // 2, frame.height - height)
+    return Box(max(left, 0), max(top, 0), width, height)
 
 
 def _span(centre_q16: int, side_q16: int, tapped: int, pixels: int) -> tuple[int, int]:

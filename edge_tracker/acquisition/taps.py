@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from edge_tracker.acquisition.tap import Extent, Point, extents_at
+from edge_tracker.acquisition.tap import Extent, Point, box_round, extents_at
 from edge_tracker.frame import Frame
 from edge_tracker.track import Box
 
@@ -35,9 +35,7 @@ def tapped_extent(frame: Frame, point: Point, after: Extent | None) -> Extent:
     # On a plain ground every size of window finds the same box, so a box that is simply larger is on offer too.
     width, height = (math.ceil(side * GROWTH) for side in after.box[2:])
     if width <= frame.width and height <= frame.height:
-        left = max(min(int(point[0]) - width // 2, frame.width - width), 0)
-        top = max(min(int(point[1]) - height // 2, frame.height - height), 0)
-        extents.append(Extent(0, Box(left, top, width, height)))
+        extents.append(Extent(0, box_round(frame, int(point[0]), int(point[1]), width, height)))
     larger = [extent for extent in extents if extent.area >= NEXT_AREA * after.area] or extents
     least = min(extent.area for extent in larger)
     return max(extent for extent in larger if extent.area <= SIZE_BAND * least)

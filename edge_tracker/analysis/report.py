@@ -4,12 +4,11 @@ import math
 from collections.abc import Callable
 from pathlib import Path
 
-import jinja2
-
 from edge_tracker.analysis.charts import HEAT_LEVELS, LogCharts
 from edge_tracker.analysis.summary import Summary, printable
 from edge_tracker.storage.report_folder import ReportFolder
 from edge_tracker.storage.spreadsheet import csv_cell
+from edge_tracker.storage.templates import report_template
 
 TABLE, PAGE = "summary.csv", "report.html"
 FORMAT = "edge-tracker summary"
@@ -53,14 +52,7 @@ def as_text(summary: Summary) -> str:
 
 
 def as_page(summary: Summary) -> str:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, "templates"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return templates.get_template("report.html").render(
+    return report_template(__package__).render(
         format=FORMAT,
         summary=summary,
         headings=HEADINGS,

@@ -1,8 +1,8 @@
 """The report as one HTML page that loads nothing else."""
 
-import jinja2
 import numpy as np
 
+from edge_tracker.storage.templates import report_template
 from edge_tracker.validation.report import charts, tables
 from edge_tracker.validation.session import STAGE_INTERVAL, Findings
 from edge_tracker.validation.stages import NUMBER_FORMATS
@@ -19,14 +19,7 @@ def as_page(findings: Findings) -> str:
         for check in summary.checks
         if check.name.startswith("position error")
     ]
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, "templates"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return templates.get_template("report.html").render(
+    return report_template(__package__).render(
         summary=summary,
         outcomes=outcomes,
         worst_frames=worst_frames,
