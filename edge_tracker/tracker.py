@@ -104,7 +104,7 @@ class Tracker:
             new.state["background"] = old.state["background"]
         visible = self._learn(new, frame, box)
         new.velocity[:] = old.velocity
-        return Track(visible, State.TRACKING, 1.0, tuple((new.velocity / new.ONE).tolist()))
+        return Track(visible, State.TRACKING, 1.0, tuple((new.velocity * new.velocity_unit).tolist()))
 
     @_one_thread
     def update(self, image: Frame | AnyArray) -> Track:

@@ -32,7 +32,8 @@ def replay(
 
     with RecordingSource(path) as source:
         recorded = source.recording.settings
-        tracker = settings_from_flags(config, method, assignments, defaults={"tracker.method": recorded.method}).tracker
+        basics = {"tracker.method": recorded.method, "tracker.frame_rate": recorded.frame_rate}
+        tracker = settings_from_flags(config, method, assignments, defaults=basics).tracker
         if tracker.method == recorded.method:  # The recorded options do not apply to another method.
             options = {"tracker": msgspec.to_builtins(recorded)}
             tracker = settings_from_flags(config, method, assignments, defaults=options).tracker

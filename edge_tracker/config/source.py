@@ -14,6 +14,7 @@ DEFAULT_FRAME_RATE = 30.0
 # One a day, however it is rounded, to a million a second.
 SLOWEST_FRAME_RATE, FASTEST_FRAME_RATE = 1e-5, 1e6
 
+FrameRate = Annotated[float, Meta(ge=SLOWEST_FRAME_RATE, le=FASTEST_FRAME_RATE)]
 Flip = Literal["none", "horizontal", "vertical", "both"]
 Side = Annotated[int, Meta(ge=64, le=LARGEST_SIDE)]
 Angle = Annotated[float, Meta(gt=0, lt=180)]
@@ -50,7 +51,7 @@ class SourceSettings(Section, frozen=True):
     start: int | str | None = None
     end: int | str | None = None
     """The first and the last frame of a file to use, each as a frame's number or as a time."""
-    frame_rate: Annotated[float, Meta(ge=SLOWEST_FRAME_RATE, le=FASTEST_FRAME_RATE)] | None = None
+    frame_rate: FrameRate | None = None
     """A camera is asked for this rate. A folder of images takes it as its own, and so does a video."""
     size: tuple[Side, Side] | None = None
     """A camera is asked for this size. The Pi camera's default is 640 pixels wide, in the sensor's aspect ratio."""
@@ -60,7 +61,7 @@ class SourceSettings(Section, frozen=True):
     """This is the lens's horizontal angle, or its horizontal and vertical angles."""
 
     levels: tuple[float, float] | None = None
-    """The values that become black and white in images of more than 8 bits."""
+    """The values that become black and white in images and grey video of more than 8 bits."""
 
     # The settings below apply only to the Pi camera.
     camera: Annotated[int, Meta(ge=0)] = 0

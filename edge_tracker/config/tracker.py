@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from edge_tracker.config.checking import checked, field_types
 from edge_tracker.config.section import Section
+from edge_tracker.config.source import DEFAULT_FRAME_RATE, FrameRate
 from edge_tracker.errors import SettingError
 
 LARGEST_WEIGHT_LIMIT = 8
@@ -18,8 +19,8 @@ class MethodSettings(Section, frozen=True, kw_only=True, tag_field="method"):
     """The options that every method has. Each method has a subclass, whose tag is the method's name."""
 
     arithmetic: Literal["integer", "float"] = "integer"
-    frame_rate: Annotated[float, Meta(ge=0.1, le=10_000)] = 30.0
-    """Frames that carry no capture time are taken to arrive at this rate."""
+    frame_rate: FrameRate = DEFAULT_FRAME_RATE
+    """The usual rate, at which frames that carry no capture time are taken to arrive. A run sets its source's."""
 
     @property
     def method(self) -> str:

@@ -1,16 +1,17 @@
-"""Velocity, from the time between captures."""
+"""Velocity, from the time between captures. All times are on the clock of `parameters/clock.py`."""
 
-from edge_tracker.core.arithmetic import blend, clamp, divide_round, shift_round
+from edge_tracker.core.arithmetic import blend, clamp, divide_round, divide_up, shift_round
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.records import Place, Struct, fixed
 from edge_tracker.core.target import FASTEST_Q16, moved, place_of
 from edge_tracker.frame import Planes
 from edge_tracker.parameters import tuning
+from edge_tracker.parameters.clock import LONGEST_PERIOD_NS, SHORTEST_PERIOD_NS
 
 SECOND_US = 1_000_000
 LONGEST_GAP_US = 60 * SECOND_US  # below 2**26, so that its product with a velocity fits
 VELOCITY_BLEND_Q15 = fixed(tuning.VELOCITY_BLEND, 15)
-# A shorter step is either from a fast camera, whose speeds agree, or within a bunch of frames, whose speeds are wild.
+# A shorter step lies within a bunch of frames, whose speeds are wild, unless the camera is faster than `frame_rate`.
 SHORT_STEP_US = 4000
 SHORT_STEP_GROWTH_BITS = 3
 SHORT_STEP_MOVES_A_SECOND = 4
@@ -21,7 +22,8 @@ def tick_us(target: Struct, time_ns: int, period_ns: int) -> int:
     """The time since the last frame. A frame whose time does not advance comes one period after it."""
     elapsed_ns = time_ns - target.time_ns if time_ns > target.time_ns else period_ns
     target.time_ns = time_ns
-    return clamp(divide_round(min(elapsed_ns, LONGEST_GAP_US * 1000), 1000), 1, LONGEST_GAP_US)
+    faster, slower = divide_up(SHORTEST_PERIOD_NS, period_ns), divide_up(period_ns, LONGEST_PERIOD_NS)
+    return clamp(divide_round(min(elapsed_ns // slower, LONGEST_GAP_US * 1000) * faster, 1000), 1, LONGEST_GAP_US)
 
 
 @kernel

@@ -21,6 +21,7 @@ from edge_tracker.engines.snapshots import (
     take_snapshot,
 )
 from edge_tracker.frame import LARGEST_SIDE, Frame
+from edge_tracker.parameters.clock import clock_speed
 from edge_tracker.track import Box, State, Track
 
 STATES = State.TRACKING, State.COASTING, State.LOST
@@ -34,6 +35,8 @@ class Engine(ABC):
     def __init__(self, settings: TrackerSettings, layout: Layout) -> None:
         self.method, self.options, self.layout = settings.method, settings.options, layout
         self.state = new_record(state_type(layout))
+        self.velocity_unit = clock_speed(settings.frame_rate) / self.ONE
+        """In pixels a real second."""
 
     def shift(self, right: int, down: int) -> None:
         """Move every centre that the state holds by whole pixels. Each stays in the frame."""
@@ -62,7 +65,7 @@ class Engine(ABC):
     @property
     @abstractmethod
     def velocity(self) -> Array:
-        """A view of the velocity in the state, in units of `1 / self.ONE` pixels a second."""
+        """A view of the velocity in the state, in units of `velocity_unit`."""
 
     @property
     @abstractmethod
@@ -115,11 +118,10 @@ class IntegerEngine(Engine):
     def _start(self, frame: Frame) -> tuple[int, list]:
         return self.core.start(self.workspace, frame.planes)
 
-    @staticmethod
-    def _track(report: Report) -> Track:
+    def _track(self, report: Report) -> Track:
         x, y, w, h, vx, vy, confidence, state = report
         box = Box((x - w / 2) / ONE_Q16, (y - h / 2) / ONE_Q16, w / ONE_Q16, h / ONE_Q16)
-        return Track(box, STATES[state], confidence / ONE_Q15, (vx / ONE_Q16, vy / ONE_Q16))
+        return Track(box, STATES[state], confidence / ONE_Q15, (vx * self.velocity_unit, vy * self.velocity_unit))
 
 
 class FloatEngine(Engine):
@@ -156,7 +158,8 @@ class FloatEngine(Engine):
 
     def _track(self) -> Track:
         target = self.state.target
-        return Track(self.box, STATES[target.state], float(target.confidence), tuple(target.velocity.tolist()))
+        velocity = tuple((target.velocity * self.velocity_unit).tolist())
+        return Track(self.box, STATES[target.state], float(target.confidence), velocity)
 
 
 def new_engine(settings: TrackerSettings) -> Engine:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import msgspec
 
 from edge_tracker.commands import Command, Event, Handlers, PageCommand, Reply
+from edge_tracker.config.tracker import TrackerSettings
 from edge_tracker.frame import Frame
 from edge_tracker.links.playback import Playback
 from edge_tracker.sources.source import Source
@@ -67,6 +68,9 @@ class Service(Protocol):
     @property
     def stages(self) -> Stages:
         """Any thread may ask for the columns. All else is for the loop's thread."""
+
+    @property
+    def tracker_settings(self) -> TrackerSettings: ...
 
     @property
     def stopping(self) -> bool:

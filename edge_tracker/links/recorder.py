@@ -18,7 +18,6 @@ from edge_tracker import __version__
 from edge_tracker.commands import Handlers, Request, SaveRecording
 from edge_tracker.config.record import RecordSettings
 from edge_tracker.config.secrets import hide_passwords
-from edge_tracker.config.tracker import TrackerSettings
 from edge_tracker.errors import CommandError, LinkError
 from edge_tracker.links.link import PATIENCE_S, Health, Link, Service, Step
 from edge_tracker.links.recorder_ring import Ring, Segment, total_bytes
@@ -38,9 +37,8 @@ logger = logging.getLogger(__name__)
 class RecorderLink(Link):
     name = "recorder"
 
-    def __init__(self, settings: RecordSettings, tracker_settings: TrackerSettings) -> None:
+    def __init__(self, settings: RecordSettings) -> None:
         self._settings = settings
-        self._tracker_settings = tracker_settings
         self._folder = Path(str(settings.folder)).expanduser()
         self._first_time_ns: int | None = None
         self._saving: Future[Path] | None = None
@@ -130,13 +128,13 @@ class RecorderLink(Link):
             frame_rate=self._source.frame_rate,
             field_of_view_deg=self._source.field_of_view_deg,
             first_time_ns=self._first_time_ns or 0,
-            settings=self._tracker_settings,
+            settings=self._service.tracker_settings,
             targets=segments[0].targets,
             stages=segments[0].stages,
             fields=Record._fields,
             steps=sum(len(segment.steps) for segment in segments),
             frames=frames,
-            fingerprint=fingerprint(self._tracker_settings.method),
+            fingerprint=fingerprint(self._service.tracker_settings.method),
         )
         self._being_saved = segments
         self._saving = in_background(lambda: self._write(heading, sync))

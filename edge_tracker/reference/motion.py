@@ -1,8 +1,9 @@
-"""Velocity, from the time between captures."""
+"""Velocity, from the time between captures. All times are on the clock of `parameters/clock.py`."""
 
 import numpy as np
 
 from edge_tracker.frame import Frame
+from edge_tracker.parameters.clock import clock_speed
 from edge_tracker.parameters.tuning import VELOCITY_BLEND
 from edge_tracker.reference.target import Place, Struct, moved, place_of
 
@@ -15,7 +16,8 @@ def tick_s(target: Struct, time_ns: int, frame_rate: float) -> float:
     """The time since the last frame. A frame whose time does not advance comes one period after it."""
     elapsed_s = (time_ns - int(target.time_ns)) / 1e9
     target.time_ns = time_ns
-    return min(max(elapsed_s if elapsed_s > 0 else 1 / frame_rate, SHORTEST_GAP_S), LONGEST_GAP_S)
+    elapsed_s = elapsed_s if elapsed_s > 0 else 1 / frame_rate
+    return min(max(elapsed_s * clock_speed(frame_rate), SHORTEST_GAP_S), LONGEST_GAP_S)
 
 
 def predicted(target: Struct, elapsed_s: float, momentum: float, frame: Frame) -> Place:

@@ -14,7 +14,7 @@ from edge_tracker.frame import Frame
 from edge_tracker.links.link import Health, Link, Statistics, Step
 from edge_tracker.runtime.meter import Meter
 from edge_tracker.runtime.outputs import Outputs
-from edge_tracker.runtime.records import TIME_STEPS, frame_records, no_signal_records
+from edge_tracker.runtime.records import TIME_STEPS, frame_records, no_signal_records, speed_steps
 from edge_tracker.sources.source import EndOfSource, Source
 from edge_tracker.stages.chain import make_stages
 from edge_tracker.stages.fixed_camera import FixedCamera
@@ -27,7 +27,7 @@ class Loop(ABC):
     def __init__(
         self, source: Source, settings: Settings, links: Sequence[Link], acquirers: Sequence[Acquirer] = ()
     ) -> None:
-        self.source = source
+        self.source, self.tracker_settings = source, settings.tracker
         self.targets = Targets(settings.tracker, watches_motion=settings.acquire.by == "motion")
         self.acquirers = acquirers
         self.stages = make_stages(source, settings)
@@ -40,6 +40,7 @@ class Loop(ABC):
         self.source_ended = False
         self._records: Sequence[Record] = ()
         self._first_time_ns: int | None = None
+        self._speed_steps = speed_steps(settings.tracker.frame_rate)
 
     def start(self) -> None:
         self.outputs.start(self)
@@ -87,7 +88,7 @@ class Loop(ABC):
         self._change_targets(frame)
         tracks = self.targets.update(frame)
         time_s = self._seconds(frame.time_ns)
-        records = frame_records(frame, time_s, tracks, captured_ns if source.live else None)
+        records = frame_records(frame, time_s, tracks, captured_ns if source.live else None, self._speed_steps)
         self.meter.count(records)
         self._finish_step(frame, tracks, records, captured_ns, after_gap, shift)
 

@@ -1,5 +1,6 @@
 """Turn tracks into records."""
 
+import math
 import time
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
@@ -15,7 +16,14 @@ TIME_STEPS = 1_000_000
 _WITH_POSITION = tuple(state for state in State if state.has_position)
 
 
-def frame_records(frame: Frame, time_s: float, tracks: Mapping[int, Track], captured_ns: int | None) -> list[Record]:
+def speed_steps(frame_rate: float) -> int:
+    """A time-lapse needs more decimals: there are enough for a hundredth of a pixel a frame."""
+    return max(PIXEL_STEPS, 10 ** math.ceil(2 - math.log10(frame_rate)))
+
+
+def frame_records(
+    frame: Frame, time_s: float, tracks: Mapping[int, Track], captured_ns: int | None, speed_steps: int = PIXEL_STEPS
+) -> list[Record]:
     """`captured_ns` is None for a source that is not live."""
     utc, latency_ms = None, None
     if captured_ns is not None:
@@ -29,7 +37,7 @@ def frame_records(frame: Frame, time_s: float, tracks: Mapping[int, Track], capt
         if state in _WITH_POSITION:
             x, y = round(box[0] * PIXEL_STEPS) / PIXEL_STEPS, round(box[1] * PIXEL_STEPS) / PIXEL_STEPS
             w, h = round(box[2] * PIXEL_STEPS) / PIXEL_STEPS, round(box[3] * PIXEL_STEPS) / PIXEL_STEPS
-            vx, vy = round(velocity[0] * PIXEL_STEPS) / PIXEL_STEPS, round(velocity[1] * PIXEL_STEPS) / PIXEL_STEPS
+            vx, vy = round(velocity[0] * speed_steps) / speed_steps, round(velocity[1] * speed_steps) / speed_steps
         sure = round(confidence * CONFIDENCE_STEPS) / CONFIDENCE_STEPS
         records.append(Record(frame.index, time_s, target_id, state, x, y, w, h, sure, vx, vy, utc, latency_ms))
     return records

@@ -30,7 +30,7 @@ def make_links(settings: Settings, piped: bool = False) -> list[Link]:
 
         links.append(VideoLink(settings.video))
     if settings.record.folder is not None:
-        links.append(RecorderLink(settings.record, settings.tracker))
+        links.append(RecorderLink(settings.record))
     if piped and not links:
         links.append(LogLink(LogSettings(STANDARD_OUTPUT)))
     return links

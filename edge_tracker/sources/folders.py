@@ -8,6 +8,7 @@ from pathlib import Path
 from edge_tracker.errors import SourceError
 from edge_tracker.sources.image_order import in_order_of_value
 from edge_tracker.sources.images import IMAGE_SUFFIXES, ImageSource
+from edge_tracker.sources.levels import Levels
 from edge_tracker.sources.source import Source
 from edge_tracker.storage.ground_truth import read_ground_truth
 
@@ -23,15 +24,15 @@ _OTB_DAVID = (770, 471)
 _TRUTH_NAME = re.compile(r"ground_?truth(_rect)?(\.\d+)?\.(txt|csv)", re.IGNORECASE)
 
 
-def open_file(path: Path, frame_rate: float | None = None, levels: tuple[float, float] | None = None) -> Source:
+def open_file(path: Path, frame_rate: float | None = None, levels: Levels | None = None) -> Source:
     if path.suffix.lower() in IMAGE_SUFFIXES:
         return ImageSource([path], frame_rate, levels)
     from edge_tracker.sources.video import VideoSource
 
-    return VideoSource(path, frame_rate)
+    return VideoSource(path, frame_rate, levels)
 
 
-def open_folder(folder: Path, frame_rate: float | None = None, levels: tuple[float, float] | None = None) -> Source:
+def open_folder(folder: Path, frame_rate: float | None = None, levels: Levels | None = None) -> Source:
     files = _frame_files(folder)
     if not files:
         held = "holds clips, not frames: name one of them" if _clips_within(folder) else "holds no images and no video"
@@ -43,7 +44,11 @@ def open_folder(folder: Path, frame_rate: float | None = None, levels: tuple[flo
     truth = read_ground_truth(truth_file) if truth_file else None
     if truth and (len(files), len(truth)) == _OTB_DAVID and folder.resolve().name.lower() == "david":
         files = files[-len(truth) :]
-    source = open_file(files[0], frame_rate) if is_video else ImageSource(in_order_of_value(files), frame_rate, levels)
+    source = (
+        open_file(files[0], frame_rate, levels)
+        if is_video
+        else ImageSource(in_order_of_value(files), frame_rate, levels)
+    )
     source.name, source.truth = str(folder), truth
     if truth and source.frame_count and len(truth) != source.frame_count:
         log.warning(

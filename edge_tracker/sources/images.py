@@ -1,8 +1,8 @@
 """A series of images, in files of their own or in TIFF stacks."""
 
 import bisect
+import contextlib
 import itertools
-import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -13,18 +13,14 @@ from edge_tracker.config.source import DEFAULT_FRAME_RATE
 from edge_tracker.errors import FrameError, SourceError
 from edge_tracker.frame import Frame, Pixels
 from edge_tracker.sources.image_files import check_header, page_count, pages
+from edge_tracker.sources.levels import LEVEL_SAMPLES, Levels, measure_levels, to_8_bits
 from edge_tracker.sources.source import EndOfSource, Source
 
-log = logging.getLogger(__name__)
-
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
-_LEVEL_SAMPLES = 16
 
 
 class ImageSource(Source):
-    def __init__(
-        self, paths: Sequence[Path], frame_rate: float | None = None, levels: tuple[float, float] | None = None
-    ) -> None:
+    def __init__(self, paths: Sequence[Path], frame_rate: float | None = None, levels: Levels | None = None) -> None:
         self.name = str(paths[0].parent if len(paths) > 1 else paths[0])
         self.frame_rate = frame_rate or DEFAULT_FRAME_RATE
         check_header(paths[0])
@@ -59,28 +55,13 @@ class ImageSource(Source):
         import cv2
 
         if image.dtype != np.uint8:
-            black, white = self._levels = self._levels or self._measure_levels()
-            scaled = (image.astype(np.float32) - black) * (255 / (white - black))
-            image = np.nan_to_num(scaled, copy=False).clip(0, 255).round().astype(np.uint8)
+            self._levels = self._levels or measure_levels(self.name, self._samples())
+            image = to_8_bits(image, self._levels)
         return np.asarray(cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image[:, :, :3], np.uint8)
 
-    def _measure_levels(self) -> tuple[float, float]:
-        """One scale serves the whole run, so that a target keeps its brightness when something hot comes into view."""
-        import cv2
-
+    def _samples(self) -> Iterator[NDArray]:
         starts = [0, *itertools.accumulate(count for _, count in self._files)]
-        extremes = []
-        for index in np.unique(np.linspace(0, starts[-1] - 1, _LEVEL_SAMPLES, dtype=int)).tolist():
+        for index in np.unique(np.linspace(0, starts[-1] - 1, LEVEL_SAMPLES, dtype=int)).tolist():
             file = bisect.bisect(starts, index) - 1
-            try:
-                image = next(pages(*self._files[file], index - starts[file]))
-            except SourceError:
-                continue  # The run stops at this image when it gets there.
-            # The median leaves out dead and hot pixels.
-            smooth = cv2.medianBlur(image.astype(np.float32), 3)
-            if (finite := smooth[np.isfinite(smooth)]).size:
-                extremes += [float(finite.min()), float(finite.max())]
-        black, white = min(extremes, default=0.0), max(extremes, default=0.0)
-        white = white if white > black else black + 1
-        log.info("%s has more than 8 bits: black and white are source.levels = [%.7g, %.7g]", self.name, black, white)
-        return black, white
+            with contextlib.suppress(SourceError):  # The run stops at this image when it gets there.
+                yield next(pages(*self._files[file], index - starts[file]))

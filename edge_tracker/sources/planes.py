@@ -8,6 +8,7 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from numpy.typing import NDArray
 
 from edge_tracker.frame import NEUTRAL_CHROMA, Frame, Pixels, Planes
+from edge_tracker.sources.levels import Levels, to_8_bits
 
 # The weights of red and blue in luma, by FFmpeg's number for the matrix. All others are taken as BT.601.
 _BT601 = (0.299, 0.114)
@@ -15,31 +16,38 @@ _WEIGHTS = {1: (0.2126, 0.0722), 7: (0.212, 0.087), 9: (0.2627, 0.0593), 10: (0.
 _BLACK, _LUMA_STEPS, _CHROMA_STEPS = 16, 219, 224
 
 
+def is_deep_grey(picture: av.VideoFrame) -> bool:
+    """Such video is from a thermal or scientific camera, and seldom fills its range."""
+    return picture.format.name.startswith("gray") and picture.format.components[0].bits > 8
+
+
 class PlaneReader:
-    def __init__(self) -> None:
+    def __init__(self, levels: Levels | None = None) -> None:
+        """`levels` is for deep grey. Without it, the format's whole range is taken."""
         self._reformatter = VideoReformatter()
+        self._levels = levels
         self._quarter_turns: int | None = None
 
     def planes(self, picture: av.VideoFrame) -> Planes:
         if self._quarter_turns is None:
             self._quarter_turns = round(picture.rotation / 90) % 4
+        if self._levels and is_deep_grey(picture):
+            picture = av.VideoFrame.from_ndarray(to_8_bits(picture.to_ndarray(), self._levels), "gray")
         if picture.format.name not in ("yuv420p", "yuvj420p"):
             matrix = Colorspace.ITU601 if picture.format.is_rgb or picture.format.has_palette else None
             picture = self._reformatter.reformat(
                 picture, format="yuv420p", dst_colorspace=matrix, dst_color_range=ColorRange.MPEG, threads=1
             )
-        y, u, v = (
-            np.ndarray((plane.height, plane.width), np.uint8, memoryview(plane), 0, (plane.line_size, 1))
-            for plane in picture.planes
-        )
+        padded = [np.ndarray((plane.height, plane.line_size), np.uint8, memoryview(plane)) for plane in picture.planes]
+        y, u, v = (rows[:, : plane.width] for rows, plane in zip(padded, picture.planes, strict=True))
         if self._quarter_turns:
-            y, u, v = (np.ascontiguousarray(np.rot90(plane, self._quarter_turns)) for plane in (y, u, v))
+            y, u, v = padded = [np.ascontiguousarray(np.rot90(plane, self._quarter_turns)) for plane in (y, u, v)]
         rows, columns = u.shape
         pixels = np.empty(y.size + 2 * u.size, np.uint8)
         luma, chroma = pixels[: y.size].reshape(y.shape), pixels[y.size :].reshape(2, rows, columns)
         is_full_range = picture.color_range == ColorRange.JPEG
         if is_full_range or picture.colorspace in _WEIGHTS:
-            _convert(y, u, v, _to_bt601(_WEIGHTS.get(picture.colorspace, _BT601), is_full_range), luma, chroma)
+            _convert(padded, _WEIGHTS.get(picture.colorspace, _BT601), is_full_range, luma, chroma)
         else:
             luma[:], chroma[0], chroma[1] = y, u, v
         pixels.setflags(write=False)
@@ -59,23 +67,18 @@ def _from_rgb(weights: tuple[float, float], is_full_range: bool) -> NDArray[np.f
 
 
 @functools.cache
-def _to_bt601(weights: tuple[float, float], is_full_range: bool) -> list[list[float]]:
-    return (_from_rgb(_BT601, False) @ np.linalg.inv(_from_rgb(weights, is_full_range))).round(6).tolist()
+def _change_to_bt601(weights: tuple[float, float], is_full_range: bool, bits: int) -> NDArray[np.int16]:
+    """As `recolour` takes it."""
+    change = (_from_rgb(_BT601, False) @ np.linalg.inv(_from_rgb(weights, is_full_range)) - np.eye(4))[:3]
+    change[:, 3] += NEUTRAL_CHROMA * change[:, :3].sum(axis=1) + 0.5
+    return (change * 2**bits).round().astype(np.int16)
 
 
-def _convert(y: Pixels, u: Pixels, v: Pixels, matrix: list[list[float]], luma: Pixels, chroma: Pixels) -> None:
-    """FFmpeg would go through RGB. Grey stays grey in every matrix, so chroma needs no luma."""
-    import cv2
+def _convert(
+    padded: list[Pixels], weights: tuple[float, float], is_full_range: bool, luma: Pixels, chroma: Pixels
+) -> None:
+    """FFmpeg would go through RGB."""
+    from edge_tracker.core.recolouring import CHANGE_BITS, recolour
 
-    for plane, (_, from_u, from_v, offset) in zip(chroma, matrix[1:3], strict=True):
-        cv2.addWeighted(u, from_u, v, from_v, offset, plane)
-    from_y, from_u, from_v, offset = matrix[0]
-    if not from_u:
-        cv2.convertScaleAbs(y, luma, from_y, offset)
-        return
-    # What the colour adds to luma is signed, so it is held about the middle of a byte.
-    bias = NEUTRAL_CHROMA * (1 - from_u - from_v)
-    shift = cv2.addWeighted(u, from_u, v, from_v, bias)
-    wide = cv2.merge([shift, shift]).reshape(len(shift), -1)[:, : y.shape[1]]
-    for row in (0, 1):
-        cv2.addWeighted(y[row::2], from_y, wide[: len(y[row::2])], 1, offset - bias, luma[row::2])
+    (y, u, v), change = padded, _change_to_bt601(weights, is_full_range, CHANGE_BITS)
+    recolour(y, u, v, change, luma, chroma, np.empty(chroma.shape[2], np.uint32))

@@ -1,5 +1,7 @@
 """A video file."""
 
+import contextlib
+import itertools
 import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,8 +11,9 @@ import av
 from edge_tracker.errors import FrameError, SourceError
 from edge_tracker.frame import Frame
 from edge_tracker.sources.ffmpeg import PIXEL_LIMIT, is_bare, open_container, stated_length_s, stated_rate, video_of
+from edge_tracker.sources.levels import LEVEL_SAMPLES, Levels, measure_levels
 from edge_tracker.sources.limits import check_size
-from edge_tracker.sources.planes import PlaneReader
+from edge_tracker.sources.planes import PlaneReader, is_deep_grey
 from edge_tracker.sources.source import EndOfSource, Source
 from edge_tracker.sources.video_times import times_beside
 
@@ -24,7 +27,7 @@ _LENGTH_SLACK_S = 0.5
 class VideoSource(Source):
     """Frames carry the file's own times, unless `frame_rate` replaces them."""
 
-    def __init__(self, path: Path, frame_rate: float | None = None) -> None:
+    def __init__(self, path: Path, frame_rate: float | None = None, levels: Levels | None = None) -> None:
         self.name, self._path = str(path), path
         refusal = SourceError(f"cannot decode {path}: it is not a video, or it is damaged or cut short")
         # An absolute path, so that FFmpeg takes no colon in the name for a protocol.
@@ -38,7 +41,6 @@ class VideoSource(Source):
         except (av.FFmpegError, OSError):
             raise refusal from None
         self._pictures = self._decode()
-        self._reader = PlaneReader()
         self._index = self._time_ns = self._undecoded = 0
         self._stamp_ns: int | None = None
         try:
@@ -50,6 +52,11 @@ class VideoSource(Source):
             if self._first is None:
                 raise refusal
             self._choose_times(frame_rate)
+            if levels is None and is_deep_grey(self._first):
+                others = _spread_pictures(location) if path.is_file() else ()
+                samples = filter(is_deep_grey, itertools.chain([self._first], others))
+                levels = measure_levels(self.name, (picture.to_ndarray() for picture in samples))
+            self._reader = PlaneReader(levels)
         except SourceError:
             self.close()
             raise
@@ -158,6 +165,20 @@ class VideoSource(Source):
         slack_s = _LENGTH_SLACK_S + 4 / (stated_rate(self._container, stream) or 1)
         length_s = stated_length_s(self._container)
         return length_s is not None and length_s - max(ends_s) > slack_s
+
+
+def _spread_pictures(location: str) -> Iterator[av.VideoFrame]:
+    """Key frames from all over a file. Reading its packets needs no index and no times, as seeking would."""
+    with contextlib.suppress(av.FFmpegError), open_container(location, PIXEL_LIMIT) as container:
+        if (stream := video_of(container)) is None:
+            return
+        size, taken = Path(location).stat().st_size, 0
+        stream.codec_context.options = dict(PIXEL_LIMIT)
+        for packet in container.demux(stream):
+            if packet.is_keyframe and (packet.pos or 0) + packet.size >= taken * size / LEVEL_SAMPLES:
+                taken = 1 + ((packet.pos or 0) + packet.size) * LEVEL_SAMPLES // size
+                yield from stream.codec_context.decode(packet) + stream.codec_context.decode(None)
+                stream.codec_context.flush_buffers()
 
 
 def _check_header(path: Path, location: str) -> None:

@@ -40,7 +40,7 @@ def test_a_flat_table_and_keywords_give_the_same_settings(tmp_path):
         ({"method": "kcf"}, "method must be one of .*histogram, scale-space.* not 'kcf'"),
         ({"method": ["histogram"]}, "method must be one of"),
         ({"arithmetic": "double"}, "arithmetic must be one of float, integer"),
-        ({"frame_rate": 0}, "frame_rate must be a number from 0.1 to 10000"),
+        ({"frame_rate": 0}, "frame_rate must be a number from 1e-05 to 1"),
         ({"frame_rate": None}, "frame_rate must be a number"),
         ({"feture": "colour"}, "no option 'feture'; its options are .*feature"),
         ({"kernel": "full"}, "the histogram method has no option 'kernel'"),

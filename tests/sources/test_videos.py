@@ -1,3 +1,4 @@
+import logging
 import os
 from fractions import Fraction
 
@@ -94,6 +95,29 @@ def test_an_mp4_that_is_cut_between_two_frames_says_so(tmp_path):
 def test_a_phones_video_is_turned_upright(tmp_path):
     video = remux(write_video(tmp_path / "a.mp4"), tmp_path / "b.mp4", prepare=lambda s: s.set_display_rotation(90))
     assert np.abs(open_path(video).read(0).y - np.rot90(SCENE.frame(0).y).astype(int)).mean() < 4
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "pixels"),
+    [
+        ("a.mkv", "ffv1", "gray16le"),
+        ("a.avi", "ffv1", "gray12le"),
+        ("a.mov", "png", "gray16be"),
+        ("a.nut", "rawvideo", "gray10le"),
+    ],
+)
+def test_deep_grey_video_has_one_scale(tmp_path, caplog, name, codec, pixels):
+    caplog.set_level(logging.INFO)
+    with av.open(str(tmp_path / name), "w") as container:
+        stream = container.add_stream(codec, 30, width=16, height=16, pix_fmt=pixels)
+        for brightest in [20] * 20 + [100] * 20:
+            image = np.full((16, 16), 700, np.uint16)
+            image[:, 8:], image[3, 3] = 700 + brightest, 1023
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(image, pixels)))
+        container.mux(stream.encode(None))
+    assert [(frame.y[0, 0], frame.y[0, 15]) for frame in open_path(tmp_path / name)][19:21] == [(16, 60), (16, 235)]
+    assert "source.levels = [700, 800]" in caplog.text
+    assert open_path(tmp_path / name, levels=(700, 720)).read(0).y[0, 15] == 235
 
 
 @pytest.mark.parametrize("matrix", [Colorspace.ITU601, Colorspace.ITU709])
