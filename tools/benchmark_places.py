@@ -16,7 +16,7 @@ import click
 import numpy as np
 
 from edge_tracker.config.world import WorldSettings
-from edge_tracker.links.log_format import CsvLines
+from edge_tracker.links.log_format import CsvLines, JsonLines
 from edge_tracker.stages.stage import TRACK_COLUMNS, Stages
 from edge_tracker.stages.world import WorldCoordinates
 from edge_tracker.stages.zones import Zones
@@ -71,8 +71,10 @@ def through_stages(stages: Stages) -> tuple[list[Record], float]:
 
 
 def write_log(path: Path, records: list[Record], more_columns: tuple[str, ...], rows: int) -> Path:
-    lines = CsvLines([*TRACK_COLUMNS, *more_columns])
-    laps = cycle([b"%d,%.6f," + lines.line(record).split(b",", 2)[2] for record in records])
+    is_csv = path.suffix == ".csv"
+    lines = (CsvLines if is_csv else JsonLines)([*TRACK_COLUMNS, *more_columns])
+    start = b"%d,%.6f," if is_csv else b'{"frame":%d,"time":%.6f,'
+    laps = cycle([start + lines.line(record).split(b",", 2)[2] for record in records])
     with path.open("wb") as file:
         file.write(lines.header)
         file.writelines(line % (frame, frame / 30) for frame, line in zip(range(rows), laps, strict=False))
@@ -96,13 +98,11 @@ def summarise(log: Path) -> Cost:
     return cost("-m", "edge_tracker", "summarise", log, "--report", log.with_name("report"))
 
 
-def pandas_reading(log: Path) -> Cost:
-    """Its output is the CPU time of the call alone."""
-    return cost(
-        "-c",
-        "import sys, pandas; from time import process_time as t; s = t(); pandas.read_csv(sys.argv[1]); print(t() - s)",
-        log,
-    )
+def pandas_reading_s(log: Path) -> float:
+    """The CPU time of the call alone, with no start-up."""
+    call = "read_csv(sys.argv[1])" if log.suffix == ".csv" else "read_json(sys.argv[1], lines=True)"
+    program = f"import sys, pandas; from time import process_time as t; s = t(); pandas.{call}; print(t() - s)"
+    return float(cost("-c", program, log).output.split()[-1])
 
 
 @click.command(help=__doc__)
@@ -116,16 +116,15 @@ def main(rows: int, most_rows: int) -> None:
         click.echo(f"{label} and a plane: {frame_ms:.4f} ms a frame (limit {STAGES_MS})")
         within_limits &= frame_ms < STAGES_MS
     with tempfile.TemporaryDirectory() as folder:
-        for name, columns in ("plain.csv", ()), ("places.csv", PLACES):
+        for name, columns in ("plain.csv", ()), ("places.csv", PLACES), ("places.jsonl", PLACES):
             log = write_log(Path(folder, name), records, columns, rows)
-            pairs = [(summarise(log), pandas_reading(log)) for _ in range(REPEATS)]
-            ours, theirs = (min(costs) for costs in zip(*pairs, strict=True))
-            call_s = float(theirs.output.split()[-1])
+            pairs = [(summarise(log).cpu_s, pandas_reading_s(log)) for _ in range(REPEATS)]
+            ours_s, theirs_s = (min(times) for times in zip(*pairs, strict=True))
             click.echo(
-                f"{name}, {rows} rows: summarise {ours.cpu_s:.2f} s; pandas {theirs.cpu_s:.2f} s, {call_s:.2f} s of it "
-                f"reading; ratios {ours.cpu_s / theirs.cpu_s:.2f} and {ours.cpu_s / call_s:.2f} (limit {TIMES_PANDAS})"
+                f"{name}, {rows} rows: summarise {ours_s:.2f} s with its start-up, pandas {theirs_s:.2f} s without; "
+                f"ratio {ours_s / theirs_s:.2f} (limit {TIMES_PANDAS})"
             )
-            within_limits &= ours.cpu_s <= TIMES_PANDAS * theirs.cpu_s
+            within_limits &= ours_s <= TIMES_PANDAS * theirs_s
             log.unlink()
         longest = summarise(write_log(Path(folder, "long.csv"), records, PLACES, most_rows))
     click.echo(f"{most_rows} rows: {longest.cpu_s:.1f} s, peak {longest.peak_mb:.0f} MB (limit {PEAK_MB})")

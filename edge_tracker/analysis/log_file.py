@@ -9,11 +9,10 @@ from typing import TextIO
 
 import numpy as np
 
-from edge_tracker.analysis.rows import SEPARATORS, CsvParser, JsonParser, Parser, column_names, missing_columns
+from edge_tracker.analysis.rows import SEPARATORS, CsvParser, JsonParser, Parser, Rows, column_names, missing_columns
 from edge_tracker.errors import StorageError
-from edge_tracker.track import State
 
-BLOCK_CHARACTERS = 2**19
+BLOCK_CHARACTERS = 2**20
 LONGEST_LINE = 2**16
 MOST_TITLE_LINES = 50
 LARGEST_PIXEL = 1e6
@@ -31,13 +30,13 @@ class Block:
     first_line: int
     text: str
 
-    def rows(self) -> np.ndarray:
-        """Checked, and with the columns of `rows.COLUMN_TYPES`."""
+    def rows(self) -> Rows:
+        """A damaged line raises `StorageError`."""
         with suppress(ValueError):
             rows = self.parser.parse_quickly(self.text)
             if not _first_fault(rows):
                 return rows
-        rows = np.array(list(self._rows_by_line().values()), self.parser.row_type)
+        rows = self.parser.joined(self._rows_by_line().values())
         if fault := _first_fault(rows):
             raise self.refusal(*fault)
         return rows
@@ -57,6 +56,8 @@ class Block:
 
 
 def read_blocks(path: Path) -> Iterator[Block]:
+    # Once glibc has freed this much at once, it keeps a block's arrays for the next, which saves a fifth of the time.
+    np.empty(16 * BLOCK_CHARACTERS, np.uint8)
     try:
         with path.open(encoding="utf-8-sig", errors="replace") as file:
             yield from _blocks(path, file)
@@ -120,21 +121,17 @@ def _choose_parser(path: Path, start: str) -> tuple[Parser, int]:
     raise StorageError(f"{path} is not a log: it has no header with the columns {', '.join(lacking)}")
 
 
-def _first_fault(rows: np.ndarray) -> tuple[int, str] | None:
-    seen = rows["state"] == State.TRACKING.encode()
-    unknown_state = ~seen
-    unknown_state[~seen] = ~np.isin(rows["state"][~seen], [state.encode() for state in State])
-    ids = rows["id"]
+def _first_fault(rows: Rows) -> tuple[int, str] | None:
+    seen, ids = rows["state"], rows["id"]
     placed = (abs(rows["x"]) < LARGEST_PIXEL) & (abs(rows["y"]) < LARGEST_PIXEL)
     for side in rows["w"], rows["h"]:
         placed &= (side > 0) & (side < LARGEST_PIXEL)
     faults = {
-        f"the state must be one of {', '.join(State)}": unknown_state,
         "the row has no valid frame and time": ~(abs(rows["frame"]) + abs(rows["time"]) < LARGEST_NUMBER),
         "the id must be a whole number": ~((ids == ids.round()) & (abs(ids) < LARGEST_NUMBER))
         & (seen | ~np.isnan(ids)),
         "the state is tracking, but x, y, w and h are not a box": seen & ~placed,
     }
-    for name in {"world_x", "world_y"}.intersection(rows.dtype.names or ()):
+    for name in {"world_x", "world_y"}.intersection(rows):
         faults[f"{name} is too large"] = abs(rows[name]) > LARGEST_NUMBER
     return min(((int(rows_at.argmax()), reason) for reason, rows_at in faults.items() if rows_at.any()), default=None)

@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from edge_tracker.analysis.log_file import Block, read_blocks
+from edge_tracker.analysis.rows import Rows
 from edge_tracker.geometry.occupancy import BRIEF_GAP_S
 from edge_tracker.geometry.zone import NAME_SEPARATOR
-from edge_tracker.track import State
 
 _TYPES = {"time_s": "f8", "centre_px": "c8", "size_px": "f4", "world": "c16", "zone_set": "i4"}
 _NUMBERED_STEM = re.compile(r"(.*?)(?:\.([0-9]{4,}))?", re.DOTALL)
@@ -51,24 +51,23 @@ class Log:
         self.zone_sets: list[tuple[str, ...]] = [()]
         """Each combination of zones that a target was in."""
         self.rows_seen = self.rows_in_world = 0
-        self._zone_set_of_cell: dict[str | None, int] = {}
+        self._zone_set_of_cell: dict[str, int] = {}
         self._targets: dict[int, _TargetRows] = {}
         self._last_frame = self._last_s = -math.inf
 
-    def goes_on_with(self, row: np.void) -> bool:
+    def goes_on_with(self, rows: Rows) -> bool:
         """A new run takes the next number too, but its clock starts again."""
-        pause_s = row["time"] - self._last_s
-        return row["time"] > 0 and pause_s >= 0 and (pause_s < BRIEF_GAP_S or row["frame"] == self._last_frame + 1)
+        frame, time_s = rows["frame"][0], rows["time"][0]
+        pause_s = time_s - self._last_s
+        return time_s > 0 and pause_s >= 0 and (pause_s < BRIEF_GAP_S or frame == self._last_frame + 1)
 
-    def add(self, block: Block, rows: np.ndarray) -> None:
+    def add(self, block: Block, rows: Rows) -> None:
         self._last_frame, self._last_s = rows["frame"][-1], rows["time"][-1]
-        seen, columns = rows["state"] == State.TRACKING.encode(), self._columns(block, rows)
+        seen, columns = rows["state"], self._columns(block, rows)
         self.rows_seen += int(seen.sum())
         if "world" in columns:
             self.rows_in_world += int(np.isfinite(columns["world"][seen]).sum())
-        with_id = np.flatnonzero(~np.isnan(rows["id"]))
-        by_id = with_id[np.argsort(rows["id"][with_id], kind="stable")]
-        for own in np.split(by_id, np.flatnonzero(np.diff(rows["id"][by_id])) + 1) if len(by_id) else ():
+        for own in _rows_of_each_target(rows["id"]):
             target_id, times = int(rows["id"][own[0]]), columns["time_s"][own]
             kept = self._targets.setdefault(target_id, _TargetRows(times[0]))
             if (backwards := np.diff(times, prepend=kept.last_s) < 0).any():
@@ -77,7 +76,7 @@ class Log:
             kept.last_s = times[-1]
             sighted = own[seen[own]]
             for name, column in columns.items():
-                kept.columns[name] += column[sighted].astype(_TYPES[name], copy=False).tobytes()
+                kept.columns[name] += column[sighted].astype(_TYPES[name], copy=False).data
 
     def take_targets(self) -> Iterator[tuple[int, Sightings]]:
         """The log lets go of each target as it is taken."""
@@ -91,30 +90,30 @@ class Log:
                 Sightings(world=columns.pop("world", None), span_s=(kept.first_s, kept.last_s), **columns),
             )
 
-    def _columns(self, block: Block, rows: np.ndarray) -> dict[str, np.ndarray]:
-        names = rows.dtype.names or ()
-        centres = np.empty(len(rows), np.complex64)
+    def _columns(self, block: Block, rows: Rows) -> dict[str, np.ndarray]:
+        centres = np.empty(len(rows["x"]), np.complex64)
         centres.real, centres.imag = rows["x"] + rows["w"] / 2, rows["y"] + rows["h"] / 2
         columns = {
             "time_s": rows["time"],
             "centre_px": centres,
             "size_px": np.minimum(rows["w"], rows["h"]),
-            "zone_set": self._zone_sets(block, rows["zones"]) if "zones" in names else np.zeros(len(rows), np.int32),
+            "zone_set": self._zone_sets(block, rows["zones"]) if "zones" in rows else np.zeros(len(centres), np.int32),
         }
-        if "world_x" in names and "world_y" in names and not np.isnan(rows["world_x"]).all():
+        if "world_x" in rows and "world_y" in rows and not np.isnan(rows["world_x"]).all():
             columns["world"] = rows["world_x"] + 1j * rows["world_y"]
         return columns
 
     def _zone_sets(self, block: Block, column: np.ndarray) -> np.ndarray:
-        cells = column.tolist()
-        for cell in dict.fromkeys(cells):
+        cells = block.parser.zone_cells
+        for cell, number in cells.items():
             if cell not in self._zone_set_of_cell:
-                text = block.parser.zones_of(cell).replace("\xa0", " ")
-                if "\ufffd" in text or not text.isprintable():
-                    raise block.refusal(cells.index(cell), f"the zones are not printable UTF-8 text: {text[:80]!r}")
+                text = cell.replace("\xa0", " ")
+                if ("\ufffd" in text or not text.isprintable()) and number in column:
+                    reason = f"the zones are not printable UTF-8 text: {text[:80]!r}"
+                    raise block.refusal(int((column == number).argmax()), reason)
                 self._zone_set_of_cell[cell] = len(self.zone_sets)
                 self.zone_sets.append(tuple(filter(None, text.split(NAME_SEPARATOR))))
-        return np.fromiter(map(self._zone_set_of_cell.__getitem__, cells), np.int32, len(cells))
+        return np.array([self._zone_set_of_cell[cell] for cell in cells], np.int32)[column]
 
 
 def read_logs(paths: Sequence[Path]) -> Iterator[Log]:
@@ -123,10 +122,10 @@ def read_logs(paths: Sequence[Path]) -> Iterator[Log]:
         log = Log()
         for path in series:
             for block in read_blocks(path):
-                if not len(rows := block.rows()):
+                if not len((rows := block.rows())["time"]):
                     continue
                 if path not in log.paths:
-                    if log.paths and not log.goes_on_with(rows[0]):
+                    if log.paths and not log.goes_on_with(rows):
                         yield log
                         log = Log()
                     log.paths.append(path)
@@ -135,6 +134,11 @@ def read_logs(paths: Sequence[Path]) -> Iterator[Log]:
                 logger.warning("%s holds no records", path)
         if log.paths:
             yield log
+
+
+def _rows_of_each_target(ids: np.ndarray) -> list[np.ndarray]:
+    by_id = np.argsort(ids, kind="stable")[: np.count_nonzero(~np.isnan(ids))]  # NaN sorts last.
+    return np.split(by_id, np.flatnonzero(np.diff(ids[by_id])) + 1) if len(by_id) else []
 
 
 def _in_series(paths: Sequence[Path]) -> list[list[Path]]:

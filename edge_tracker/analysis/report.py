@@ -9,6 +9,7 @@ from edge_tracker.analysis.summary import Summary, printable
 from edge_tracker.storage.report_folder import ReportFolder
 from edge_tracker.storage.spreadsheet import csv_cell
 from edge_tracker.storage.templates import report_template
+from edge_tracker.storage.text_table import aligned
 
 TABLE, PAGE = "summary.csv", "report.html"
 FORMAT = "edge-tracker summary"
@@ -48,7 +49,7 @@ def as_text(summary: Summary) -> str:
     tables = [[list(HEADINGS), *(row[: len(HEADINGS)] for row in _rows(summary, str, _figure))]]
     if visits := _visit_rows(summary):
         tables.append([["log", "id", "zone", "time, s", "visits"], *visits])
-    return "\n\n".join(map(_aligned, tables))
+    return "\n\n".join(map(aligned, tables))
 
 
 def as_page(summary: Summary) -> str:
@@ -95,8 +96,3 @@ def _figure(number: float, digits: int = 4) -> str:
         return f"{abs(number):.0f}"
     decimals = max(0, digits - 1 - math.floor(math.log10(abs(number))))
     return f"{number:.{decimals}f}".rstrip("0").rstrip(".") if decimals else f"{number:.0f}"
-
-
-def _aligned(rows: list[list[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows)

@@ -1,40 +1,56 @@
 """Lines of a log, as CSV or JSON, turned into arrays."""
 
 import csv
+import functools
+import itertools
 import math
 import re
-from collections.abc import Sequence
-from typing import Protocol
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import msgspec
 import numpy as np
 
+from edge_tracker.analysis.cells import Cells
 from edge_tracker.storage.spreadsheet import unguarded
 from edge_tracker.track import State
 
 NUMBER_COLUMNS = ("frame", "time", "id", "x", "y", "w", "h", "world_x", "world_y")
 REQUIRED_COLUMNS = ("frame", "time", "id", "state", "x", "y", "w", "h")
-COLUMN_TYPES = {**dict.fromkeys(NUMBER_COLUMNS, "f8"), "state": "S16", "zones": "O"}
-"""An empty number is NaN. An array has the optional columns only if its log does."""
+COLUMN_TYPES = {**dict.fromkeys(NUMBER_COLUMNS, "f8"), "state": "?", "zones": "i4"}
+
+Rows = dict[str, np.ndarray]
+"""Columns by name, with the optional ones only if the log has them. An empty number is NaN.
+
+`state` is whether the state is `tracking`, and `zones` is an index into the parser's `zone_cells`.
+"""
 
 SEPARATORS = ",;\t|"
-# NumPy reads no empty numbers, so this fills empty cells. It reads as NaN, and no zone's name can hold it.
-FILLER = "\vnan"
 
 
-class Parser(Protocol):
-    def parse_quickly(self, text: str) -> np.ndarray:
-        """Lines just as the tracker wrote them. Any others raise `ValueError`."""
+class Parser(ABC):
+    def __init__(self, columns: Iterable[str]) -> None:
+        self._row_type = np.dtype([(name, COLUMN_TYPES[name]) for name in columns])
+        self.zone_cells: dict[str, int] = defaultdict(itertools.count().__next__)
+        """The different texts of the `zones` column so far, numbered in order."""
 
+    @abstractmethod
+    def parse_quickly(self, text: str) -> Rows:
+        """Lines that each hold a whole record. Any others raise `ValueError`."""
+
+    @abstractmethod
     def parse_line(self, line: str) -> tuple[object, ...] | None:
-        """A row of `row_type`, or None for a line with no record. `ValueError` says what is wrong."""
+        """A row for `joined`, or None for a line with no record. `ValueError` says what is wrong."""
 
-    def zones_of(self, cell: str | None) -> str: ...
-
+    @abstractmethod
     def may_be_cut(self, last_line: str, line_before: str) -> bool:
         """For a last line that parses, but has no line break."""
 
-    row_type: np.dtype
+    def joined(self, rows: Iterable[tuple[object, ...]]) -> Rows:
+        table = np.array(list(rows), self._row_type)
+        return {name: table[name] for name in self._row_type.names or ()}
 
 
 class _JsonRow(msgspec.Struct, gc=False):
@@ -51,28 +67,27 @@ class _JsonRow(msgspec.Struct, gc=False):
     zones: str | None = None
 
 
-class JsonParser:
-    row_type = np.dtype([(name, COLUMN_TYPES[name]) for name in _JsonRow.__struct_fields__])
+class JsonParser(Parser):
     _decoder = msgspec.json.Decoder(_JsonRow)
 
-    def parse_quickly(self, text: str) -> np.ndarray:
-        return np.array(list(map(msgspec.structs.astuple, self._decoder.decode_lines(text))), self.row_type)
+    def __init__(self) -> None:
+        super().__init__(_JsonRow.__struct_fields__)
+
+    def parse_quickly(self, text: str) -> Rows:
+        return self.joined(map(self._row, self._decoder.decode_lines(text)))
 
     def parse_line(self, line: str) -> tuple[object, ...] | None:
-        if not line.strip():
-            return None
-        row = self._decoder.decode(line)
-        row.state = _state(row.state)
-        return msgspec.structs.astuple(row)
+        return self._row(self._decoder.decode(line)) if line.strip() else None
 
-    def zones_of(self, cell: str | None) -> str:
-        return cell or ""
+    def _row(self, row: _JsonRow) -> tuple[object, ...]:
+        seen, zones = _is_tracking(row.state), self.zone_cells[row.zones or ""]
+        return row.frame, row.time, row.id, seen, row.x, row.y, row.w, row.h, row.world_x, row.world_y, zones
 
     def may_be_cut(self, last_line: str, line_before: str) -> bool:
         return False
 
 
-class CsvParser:
+class CsvParser(Parser):
     def __init__(self, header: str, separator: str, sample: str) -> None:
         """The sample is some lines of records, which show whether decimals follow a point or a comma."""
         self._separator = separator
@@ -80,26 +95,20 @@ class CsvParser:
         if twice := [name for name in COLUMN_TYPES if names.count(name) > 1]:
             raise ValueError(f"there are two columns named {twice[0]}")
         self._places = {name: place for place, name in enumerate(names) if name in COLUMN_TYPES}
-        self.row_type = np.dtype([(name, COLUMN_TYPES[name]) for name in self._places])
-        # With a type for every column, NumPy checks the length of each row.
-        self._whole_row_type = np.dtype(
-            [(name, COLUMN_TYPES[name]) if name in COLUMN_TYPES else (f"#{at}", "S1") for at, name in enumerate(names)]
-        )
+        super().__init__(self._places)
         # A spreadsheet may leave out a row's last cells if they are empty. These never are, while there is a box.
         self._least_cells = 1 + max(at for at, name in enumerate(names) if name in (*REQUIRED_COLUMNS, "vy"))
         self._decimal_mark = self._find_decimal_mark(sample)
         group_mark = "[. '\xa0\u202f]" if self._decimal_mark == "," else "[, '\xa0\u202f]"
         self._grouping = re.compile(rf"(?<=\d){group_mark}(?=\d{{3}}(?!\d))")
 
-    def parse_quickly(self, text: str) -> np.ndarray:
-        if self._decimal_mark != ".":
-            raise ValueError("decimal commas")
-        lines, tracking = text[:-1].split("\n"), State.TRACKING.value
-        try:
-            # Filling is slow, and the row of a tracked target seldom has an empty number.
-            return self._load([line if tracking in line else self._filled(line) for line in lines])
-        except ValueError:
-            return self._load(list(map(self._filled, lines)))
+    def parse_quickly(self, text: str) -> Rows:
+        cells, rows = Cells(text, self._separator, len(self._names)), {}
+        for name, place in self._places.items():
+            read = functools.partial(self._value_as_written, name)
+            is_number = name in NUMBER_COLUMNS
+            rows[name] = cells.numbers(place, self._decimal_mark, read) if is_number else cells.labels(place, read)
+        return rows
 
     def parse_line(self, line: str) -> tuple[object, ...] | None:
         cells = split_cells(line, self._separator)
@@ -114,32 +123,21 @@ class CsvParser:
             raise ValueError(f"the row has {count} cells, and the header has {wanted}")
         return tuple(self._value(name, cells[place]) for name, place in self._places.items())
 
-    def zones_of(self, cell: str | None) -> str:
-        return unguarded((cell or "").replace(FILLER, "").strip())
-
     def may_be_cut(self, last_line: str, line_before: str) -> bool:
         last, before = split_cells(last_line, self._separator), split_cells(line_before, self._separator)
         if len(last) != len(before):
             return len(last) < len(before)
         return self._names[-1] in COLUMN_TYPES and len(last[-1]) < len(before[-1])
 
-    def _load(self, lines: list[str]) -> np.ndarray:
-        rows = np.loadtxt(lines, self._whole_row_type, comments=None, delimiter=self._separator, quotechar='"', ndmin=1)
-        if len(rows) != len(lines):
-            raise ValueError("a line is empty, or a stray quote has joined several")
-        return rows
+    def _value_as_written(self, name: str, cell: str) -> Any:
+        [bare] = split_cells(cell, self._separator) or [""]
+        return self._value(name, bare)
 
-    def _filled(self, line: str) -> str:
-        """Two passes fill any run of empty cells."""
-        mark = self._separator
-        empty, filled = mark * 2, mark + FILLER + mark
-        return line.replace(empty, filled).replace(empty, filled) + FILLER * line.endswith(mark)
-
-    def _value(self, name: str, cell: str) -> object:
+    def _value(self, name: str, cell: str) -> Any:
         if name == "zones":
-            return cell
+            return self.zone_cells[unguarded(cell)]
         if name == "state":
-            return _state(cell)
+            return _is_tracking(cell)
         if cell.lower() in ("", "na", "n/a", "#n/a", "null", "none"):
             return math.nan
         whole, mark, decimals = cell.partition(self._decimal_mark)
@@ -179,8 +177,9 @@ def missing_columns(names: Sequence[str]) -> list[str]:
     return [name for name in REQUIRED_COLUMNS if name not in names]
 
 
-def _state(cell: str) -> str:
+@functools.lru_cache
+def _is_tracking(cell: str) -> bool:
     try:
-        return State(cell.strip().lower().replace(" ", "_")).value
+        return State(cell.strip().lower().replace(" ", "_")) is State.TRACKING
     except ValueError:
         raise ValueError(f"the state is {cell[:40]!r}, and must be one of {', '.join(State)}") from None

@@ -1,5 +1,6 @@
 """Measure every target of every log."""
 
+import bisect
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -94,11 +95,15 @@ def _find_zones(sightings: Sightings, timing: Timing, zones: Sequence[Zone]) -> 
     for part in timing.stretches:
         occupancy = Occupancy(zones)
         for first in range(part.start, part.stop, _CHUNK):
-            rows, found = slice(first, min(first + _CHUNK, part.stop)), []
-            centres = sightings.centre_px[rows]
-            columns = centres.real, centres.imag, sightings.size_px[rows], sightings.time_s[rows]
-            for x, y, size_px, time_s in zip(*(column.tolist() for column in columns), strict=True):
-                occupancy.see(x, y, size_px, time_s)
+            rows = slice(first, min(first + _CHUNK, part.stop))
+            centres, sizes_px, times_s = sightings.centre_px[rows], sightings.size_px[rows], sightings.time_s[rows]
+            travelled_px = np.cumsum(abs(np.diff(centres, prepend=centres[0])), dtype=float).tolist()
+            row, tested, found = 0, [], []
+            while row < len(centres):
+                centre = centres.item(row)
+                occupancy.see(centre.real, centre.imag, sizes_px.item(row), times_s.item(row))
+                tested.append(row)
                 found.append(numbers.setdefault(occupancy.names, len(numbers)))
-            sightings.zone_set[rows] = found
+                row = bisect.bisect_left(travelled_px, travelled_px[row] + occupancy.clearance_px, row + 1)
+            sightings.zone_set[rows] = np.repeat(found, np.diff(tested, append=len(centres)))
     return list(numbers)

@@ -43,6 +43,11 @@ class Occupancy:
         self._travelled_px = self._next_test_px = 0.0
         self._test_at_px = [0.0] * len(zones)
 
+    @property
+    def clearance_px(self) -> float:
+        """Until the target has travelled this far, `see` changes no answer, so its calls may be left out."""
+        return self._next_test_px - self._travelled_px
+
     def see(self, x: float, y: float, size_px: float, time_s: float) -> None:
         """Update `names` for a target with its centre at x, y, whose box's shorter side is `size_px`."""
         self._travelled_px = travelled = self._travelled_px + math.dist(self._place, (x, y))

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from edge_tracker.geometry.occupancy import Occupancy
+from edge_tracker.geometry.zone import make_zones
 from tests.analysis.logs import RATE, only_target, records_of, summarise, write_log
 
 MINUTE = np.arange(60 * RATE + 1) / RATE
@@ -79,6 +81,22 @@ def test_settings_give_units_and_zones_to_a_log_that_has_none(measured):
     assert target.distance == pytest.approx(6, rel=0.001)
     assert len(target.visits["east"]) == 10
     assert target.time_in("east") == pytest.approx(9.5 * np.pi, rel=0.01)
+
+
+@pytest.mark.parametrize("name", ["circle", "small swing", "bounce"])
+def test_zones_from_the_settings_are_those_of_a_run(tmp_path, name):
+    outlines = {"east": ((350, 0), (640, 0), (640, 480), (350, 480)), "spot": ((250, 200), (300, 200), (280, 300))}
+    occupancy = Occupancy(make_zones(outlines))
+    times_s = iter(MINUTE)
+
+    def zones(centre):
+        occupancy.see(centre.real, centre.imag, 40, next(times_s))
+        return "|".join(occupancy.names)
+
+    records = records_of((PATHS[name] + noise(len(MINUTE), 0.5)).round(2), zones=zones)
+    log = write_log(tmp_path / "log.csv", records, ["zones"])
+    np.testing.assert_equal(only_target(log, zones=outlines).visits, only_target(log).visits)
+    assert len(only_target(log).visits["east"]) >= 10
 
 
 def test_a_log_with_a_scale_in_only_some_rows_is_measured_in_pixels(tmp_path, caplog):

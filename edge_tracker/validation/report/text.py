@@ -1,5 +1,8 @@
 """The report as it is printed."""
 
+import textwrap
+
+from edge_tracker.storage.text_table import aligned
 from edge_tracker.validation.report import tables
 from edge_tracker.validation.summary import Summary
 
@@ -35,6 +38,4 @@ def as_text(summary: Summary) -> str:
 
 
 def _aligned(table: tables.Table) -> str:
-    rows = [[cell.strip() for cell in row] for row in (table.header, *table.rows)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(["", row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows)
+    return textwrap.indent(aligned([[cell.strip() for cell in row] for row in (table.header, *table.rows)]), "  ")
