@@ -1,4 +1,4 @@
-"""One image, as YUV 4:2:0 or grey planes that are read in place."""
+"""One image that is read in place: YUV 4:2:0 planes, a grey plane, or packed colours such as BGR."""
 
 import operator
 from collections.abc import Mapping
@@ -24,7 +24,10 @@ _PICAMERA2_BGR, _PICAMERA2_RGB, _PICAMERA2_PLANAR = ("RGB888", "XRGB8888"), ("BG
 
 
 class Planes(NamedTuple):
-    """Where the planes lie in one flat, read-only buffer. Luma starts at 0; a grey image has no chroma rows."""
+    """Where the planes lie in one flat, read-only buffer. Luma starts at 0; a grey image has no chroma rows.
+
+    If `pixel_bytes` is over 1, the buffer holds packed colours, which `core/pixels.py` converts as they are read.
+    """
 
     pixels: Pixels
     width: int
@@ -35,11 +38,13 @@ class Planes(NamedTuple):
     chroma_width: int = 0
     chroma_height: int = 0
     chroma_stride: int = 0
+    pixel_bytes: int = 1
+    is_red_first: bool = False
 
 
 @dataclass(slots=True)
 class Frame:
-    """An image with its number and capture time. Build one with `from_image`, `from_i420` or `from_picamera2`."""
+    """An image with its number and capture time. Build one with a method whose name begins with `from_`."""
 
     planes: Planes
     index: int = 0
@@ -63,15 +68,17 @@ class Frame:
         return cls(Planes(_flat(buffer), width, height, stride, u_start, v_start, *chroma), index, time_ns)
 
     @classmethod
-    def from_image(cls, image: AnyArray, index: int = 0, time_ns: int = 0) -> Self:
-        """Wrap a grey image without copying it, or convert a BGR one. A fourth channel is ignored."""
+    def from_bgr(cls, image: AnyArray, index: int = 0, time_ns: int = 0) -> Self:
+        """Wrap a BGR or grey image without copying or converting it. A fourth channel is ignored."""
         _check_array(image)
         if image.ndim not in (2, 3) or image.shape[2:] not in ((), (1,), (3,), (4,)):
             raise FrameError(f"an image must be grey (height, width) or BGR (height, width, 3 or 4), not {image.shape}")
-        width, height = _checked_size(image.shape[1], image.shape[0])
-        if image.shape[2:] in ((3,), (4,)):
-            return cls(_planes_from_bgr(image), index, time_ns)
-        return cls(_planes_from_grey(image.reshape(height, width)), index, time_ns)
+        return cls(_in_place(image, False), index, time_ns)
+
+    @classmethod
+    def from_image(cls, image: AnyArray, index: int = 0, time_ns: int = 0) -> Self:
+        """As `from_bgr`, but a BGR image is converted whole, so that it may be drawn on while the frame is in use."""
+        return cls.from_bgr(image, index, time_ns).planar()
 
     @classmethod
     def from_picamera2(
@@ -97,16 +104,12 @@ class Frame:
         shape = height, width, 4 if pixel_format.startswith("X") else 3
         if array.shape != shape:
             raise FrameError(f"the {stream} stream's {pixel_format} arrays have the shape {shape}, not {array.shape}")
-        if pixel_format in _PICAMERA2_RGB:
-            import cv2
-
-            array = cv2.cvtColor(array, cv2.COLOR_RGB2BGR)
-        return cls.from_image(array, index, time_ns)
+        return cls(_in_place(array, pixel_format in _PICAMERA2_RGB), index, time_ns)
 
     @staticmethod
     def of(image: "Frame | AnyArray") -> "Frame":
         """Give a frame as it is, and an image as a frame with no capture time."""
-        return image if isinstance(image, Frame) else Frame.from_image(image)
+        return image if isinstance(image, Frame) else Frame.from_bgr(image)
 
     @property
     def width(self) -> int:
@@ -122,18 +125,25 @@ class Frame:
 
     @property
     def y(self) -> Pixels:
-        """A view of the luma plane, without its padding."""
-        return self._view(0, self.height, self.width, self.planes.stride)
+        """A view of the luma plane, without its padding. Packed colours are converted first, as by `planar`."""
+        planes = self.planar().planes
+        return _view(planes, 0, planes.height, planes.width, planes.stride)
 
     @property
     def u(self) -> Pixels:
         """A view of the blue-difference plane; empty for a grey frame."""
-        return self._chroma_view(self.planes.u_start)
+        planes = self.planar().planes
+        return _view(planes, planes.u_start, planes.chroma_height, planes.chroma_width, planes.chroma_stride)
 
     @property
     def v(self) -> Pixels:
         """A view of the red-difference plane; empty for a grey frame."""
-        return self._chroma_view(self.planes.v_start)
+        planes = self.planar().planes
+        return _view(planes, planes.v_start, planes.chroma_height, planes.chroma_width, planes.chroma_stride)
+
+    def planar(self) -> Self:
+        """This frame if it holds planes, or else its packed colours converted whole to I420."""
+        return self if self.planes.pixel_bytes == 1 else type(self)(_converted(self.planes), self.index, self.time_ns)
 
     def copy(self) -> Self:
         """A frame that owns its pixels, and so outlives the source's buffer."""
@@ -146,16 +156,15 @@ class Frame:
         if not self.has_colour:
             return np.repeat(self.y[:, :, None], 3, axis=2)
         rows, columns = (self.height + 1) // 2, (self.width + 1) // 2
-        planes = _padded(self.y, 2 * rows, 2 * columns), _padded(self.u, rows, columns), _padded(self.v, rows, columns)
+        flat = self.planar()
+        planes = _padded(flat.y, 2 * rows, 2 * columns), _padded(flat.u, rows, columns), _padded(flat.v, rows, columns)
         packed = np.concatenate([plane.ravel() for plane in planes]).reshape(3 * rows, 2 * columns)
         bgr = cv2.cvtColor(packed, cv2.COLOR_YUV2BGR_I420)
         return np.ascontiguousarray(bgr[: self.height, : self.width], np.uint8)
 
-    def _chroma_view(self, start: int) -> Pixels:
-        return self._view(start, self.planes.chroma_height, self.planes.chroma_width, self.planes.chroma_stride)
 
-    def _view(self, start: int, rows: int, columns: int, stride: int) -> Pixels:
-        return np.ndarray((rows, columns), np.uint8, self.planes.pixels.data, start, (stride, 1))
+def _view(planes: Planes, start: int, rows: int, columns: int, stride: int) -> Pixels:
+    return np.ndarray((rows, columns), np.uint8, planes.pixels.data, start, (stride, 1))
 
 
 def _check_array(image: object) -> None:
@@ -204,18 +213,23 @@ def _padded(image: Pixels, rows: int, columns: int) -> Pixels:
     return np.pad(image, margins[: image.ndim], mode="edge")
 
 
-def _planes_from_grey(image: Pixels) -> Planes:
-    height, width = image.shape
-    if image.strides[1] != 1 or image.strides[0] < width:
-        image = np.ascontiguousarray(image)
-    stride = image.strides[0]
-    return Planes(as_strided(image, ((height - 1) * stride + width,), (1,), writeable=False), width, height, stride)
+def _in_place(image: Pixels, is_red_first: bool) -> Planes:
+    """Describe a grey or packed image. It is copied only if the bytes of a row do not follow each other."""
+    width, height = _checked_size(image.shape[1], image.shape[0])
+    stride, length = image.strides[0], image.size // height
+    if stride > length and image[0].flags.c_contiguous:
+        pixels = as_strided(image, ((height - 1) * stride + length,), (1,), writeable=False)
+    else:
+        pixels, stride = _flat(image), length
+    columns, rows = ((width + 1) // 2, (height + 1) // 2) if length > width else (0, 0)
+    return Planes(pixels, width, height, stride, 0, 0, columns, rows, 0, length // width, is_red_first)
 
 
-def _planes_from_bgr(image: Pixels) -> Planes:
+def _converted(packed: Planes) -> Planes:
     import cv2
 
-    height, width = image.shape[:2]
-    rows, columns = (height + 1) // 2, (width + 1) // 2
-    pixels = _flat(cv2.cvtColor(_padded(image, 2 * rows, 2 * columns), cv2.COLOR_BGR2YUV_I420))
+    width, height, columns, rows = packed.width, packed.height, packed.chroma_width, packed.chroma_height
+    shape, strides = (height, width, packed.pixel_bytes), (packed.stride, packed.pixel_bytes, 1)
+    image = _padded(np.ndarray(shape, np.uint8, packed.pixels.data, 0, strides), 2 * rows, 2 * columns)
+    pixels = _flat(cv2.cvtColor(image, cv2.COLOR_RGB2YUV_I420 if packed.is_red_first else cv2.COLOR_BGR2YUV_I420))
     return Planes(pixels, width, height, 2 * columns, 4 * rows * columns, 5 * rows * columns, columns, rows, columns)

@@ -90,13 +90,13 @@ class Tracker:
     @_one_thread
     def init(self, image: Frame | AnyArray, box: Sequence[float] | AnyArray) -> Track:
         """Learn the target in the box `(x, y, w, h)`, in place of any earlier one. The box is cut to the frame."""
-        visible = self._learn(self.engine.successor(self.settings), Frame.of(image), box)
+        visible = self._learn(self.engine.successor(self.settings), Frame.of(image).planar(), box)
         return Track(visible, State.TRACKING, 1.0, (0.0, 0.0))
 
     @_one_thread
     def correct(self, image: Frame | AnyArray, box: Sequence[float] | AnyArray) -> Track:
         """Move the target to a box in this image, and learn it afresh there. It keeps its velocity."""
-        frame, old, new = Frame.of(image), self.engine, self.engine.successor(self.settings)
+        frame, old, new = Frame.of(image).planar(), self.engine, self.engine.successor(self.settings)
         self._require_target()
         if self._frame_size != ANY_SIZE and frame.planes[1:3] != self._frame_size:
             self._accept_size(frame)
@@ -116,7 +116,7 @@ class Tracker:
         track = self.engine.step(frame, time_ns)
         if self._crop is None and track.state is State.TRACKING and track.confidence >= SURE_CONFIDENCE:
             with suppress(BoxError):  # too little of the box is in view
-                self._crop = Crop.take(frame, visible_box(track.box, frame))
+                self._crop = Crop.take(frame.planar(), visible_box(track.box, frame))
         return track
 
     @property
@@ -176,7 +176,7 @@ class Tracker:
     def weight_image(self, image: Frame | AnyArray) -> Pixels:
         """A small grey picture of the whole frame, bright where it looks like the target."""
         self._require_target()
-        frame = Frame.of(image)
+        frame = Frame.of(image).planar()
         stride = -(-max(frame.width, frame.height) // WEIGHT_IMAGE_SIDE)
         columns, rows = (np.arange(min(stride, side) // 2, side, stride) for side in (frame.width, frame.height))
         reference = reference_module(self.settings.method)

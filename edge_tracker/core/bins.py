@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from edge_tracker.core.arithmetic import wide
 from edge_tracker.core.jit import kernel
+from edge_tracker.core.pixels import U, V, Y, level, luma_at, word_at
 from edge_tracker.core.records import Array
 from edge_tracker.frame import NEUTRAL_CHROMA, Planes
 
@@ -27,25 +27,34 @@ def gradient_bin(across: int, down: int, step_bits: int) -> int:
 @kernel
 def colour_row(planes: Planes, x: int, y: int, stride: int, bins: Array) -> None:
     """Fill `bins` from every `stride`th pixel of row y, from x on. All of them must lie in the frame."""
-    luma = planes.pixels[y * planes.stride :]
     if planes.chroma_height == 0:
         for i in range(len(bins)):
-            bins[i] = colour_bin(luma[np.uint64(x + i * stride)], NEUTRAL_CHROMA, NEUTRAL_CHROMA)
+            bins[i] = colour_bin(luma_at(planes, x + i * stride, y), NEUTRAL_CHROMA, NEUTRAL_CHROMA)
         return
+    if planes.pixel_bytes > 1:
+        for i in range(len(bins)):
+            here, corner = word_at(planes, x + i * stride, y), word_at(planes, (x + i * stride) & ~1, y & ~1)
+            bins[i] = _looked_up_bin(level(planes, Y, here), level(planes, U, corner), level(planes, V, corner))
+        return
+    luma = planes.pixels[y * planes.stride :]
     chroma_row = min(y >> 1, planes.chroma_height - 1) * planes.chroma_stride
     u, v = planes.pixels[planes.u_start + chroma_row :], planes.pixels[planes.v_start + chroma_row :]
     for i in range(len(bins)):
         column = x + i * stride
         pair = np.uint64(min(column >> 1, planes.chroma_width - 1))
-        bins[i] = (luma[np.uint64(column)] >> 4) << 8 | CHROMA_LEVELS[u[pair]] << 4 | CHROMA_LEVELS[v[pair]]
+        bins[i] = _looked_up_bin(luma[np.uint64(column)], u[pair], v[pair])
 
 
 @kernel
 def gradient_row(planes: Planes, x: int, y: int, stride: int, step_bits: int, bins: Array) -> None:
     """As `colour_row`, from the differences to the next pixel. They are 0 across the frame's edge."""
-    luma = planes.pixels[y * planes.stride :]
-    below = planes.pixels[min(y + 1, planes.height - 1) * planes.stride :]
+    below = min(y + 1, planes.height - 1)
     for i in range(len(bins)):
         column = x + i * stride
-        here, right = wide(luma[np.uint64(column)]), wide(luma[np.uint64(min(column + 1, planes.width - 1))])
-        bins[i] = gradient_bin(right - here, wide(below[np.uint64(column)]) - here, step_bits)
+        here, right = luma_at(planes, column, y), luma_at(planes, min(column + 1, planes.width - 1), y)
+        bins[i] = gradient_bin(right - here, luma_at(planes, column, below) - here, step_bits)
+
+
+@kernel
+def _looked_up_bin(y: int, u: int, v: int) -> int:
+    return (y >> 4) << 8 | CHROMA_LEVELS[np.uint64(u)] << 4 | CHROMA_LEVELS[np.uint64(v)]

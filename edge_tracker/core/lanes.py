@@ -56,6 +56,32 @@ def load(typing_context: Any, array: Any, first: Any) -> Any:
 
 
 @intrinsic(prefer_literal=True)
+def load_word(typing_context: Any, array: Any, first: Any, count: Any) -> Any:
+    """Four or eight bytes as one integer, with the first as its lowest."""
+    word = ir.IntType(8 * count.literal_value)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature.args[0], arguments[0], arguments[1], count.literal_value)
+        return builder.zext(builder.load(builder.bitcast(address, word.as_pointer()), align=1), ir.IntType(64))
+
+    return types.int64(array, types.int64, count), generate
+
+
+@intrinsic
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Ask the processor to bring an element into its L2 cache. The index may lie outside the array."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        for_reading, second_level, as_data = map(ir.IntType(32), (0, 2, 1))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[ir.IntType(32)] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, for_reading, second_level, as_data])
+
+    return types.void(array, types.int64), generate
+
+
+@intrinsic(prefer_literal=True)
 def load_apart(typing_context: Any, array: Any, first: Any, ways: Any) -> Any:
     """Deal `ways` times as many elements out in turn, into that many lanes."""
     count = ways.literal_value

@@ -138,7 +138,7 @@ class FloatEngine(Engine):
         return likeness, [tuple(place.centre) for place in look_alikes]
 
     def step(self, frame: Frame, time_ns: int) -> Track:
-        self.reference.step(self.state, self.options, frame, time_ns)
+        self.reference.step(self.state, self.options, frame.planar(), time_ns)
         return self._track()
 
     def float_state(self) -> Struct:

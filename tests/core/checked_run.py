@@ -32,7 +32,7 @@ def float_variables(function):
 def noise_frames(width, height):
     """Grey, BGR, and I420 with no byte to spare."""
     yield Frame.from_image(RANDOM.integers(0, 256, (height, width), np.uint8))
-    yield Frame.from_image(RANDOM.integers(0, 256, (height, width, 3), np.uint8))
+    yield Frame.from_bgr(RANDOM.integers(0, 256, (height, width, 3), np.uint8))
     yield Frame.from_i420(RANDOM.integers(0, 256, (height * 3 // 2, width), np.uint8), width, height)
 
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from edge_tracker.core.arithmetic import clamp, wide
 from edge_tracker.core.jit import inlined, kernel
-from edge_tracker.core.lanes import LANES, convert, load, load_apart, store
+from edge_tracker.core.lanes import LANES, convert, load, load_apart, store, zeros
+from edge_tracker.core.pixels import U, V, Y, level, word_at
 from edge_tracker.core.records import Field, Layout, Scratch, record_type
 from edge_tracker.frame import LARGEST_SIDE, NEUTRAL_CHROMA, Planes
 from edge_tracker.parameters import background as tuning
@@ -42,7 +43,8 @@ VIEW = record_type(
     offsets_q6=(np.int64, 3),
     noise=np.int64,
     counts=(np.int32, (2, 256)),
-    samples=(np.uint8, (3, MOST_CELLS)),
+    words=(np.uint32, (4, LARGEST_SIDE // 2)),  # These are the four pixels of each cell in a row of a packed frame.
+    samples=(np.uint8, (3, MOST_CELLS + LANES)),
     excess=(np.uint8, MOST_CELLS),  # The levels by which each cell's difference passes its threshold.
     held=(np.uint8, MOST_CELLS),
     runs=(RUN, tuning.MOST_RUNS),
@@ -61,6 +63,17 @@ def sample(view: Scratch, planes: Planes) -> None:
         cell += 2
     columns, rows = planes.width // cell, planes.height // cell
     view.cell, view.columns, view.rows = cell, columns, rows
+    if planes.pixel_bytes > 1:
+        _sample_packed(view, planes)
+    else:
+        _sample_planes(view, planes)
+    for index in range(columns * rows, (columns * rows + LANES - 1) // LANES * LANES):
+        view.samples[0, index] = view.samples[1, index] = view.samples[2, index] = 0
+
+
+@inlined
+def _sample_planes(view: Scratch, planes: Planes) -> None:
+    cell, columns, rows = view.cell, view.columns, view.rows
     in_lanes = columns // LANES * LANES if cell == 2 else 0
     for row in range(rows):
         first = (row * cell + cell // 2 - 1) * planes.stride + cell // 2 - 1
@@ -89,8 +102,26 @@ def sample(view: Scratch, planes: Planes) -> None:
                 store(chroma, column, load(source, column))
             for column in range(in_lanes, columns):
                 chroma[np.uint64(column)] = source[np.uint64(column * (cell >> 1))]
-    for index in range(columns * rows, (columns * rows + LANES - 1) // LANES * LANES):
-        view.samples[0, index] = view.samples[1, index] = view.samples[2, index] = 0
+
+
+@inlined
+def _sample_packed(view: Scratch, planes: Planes) -> None:
+    """Lanes run on past the end of a row, and the next row overwrites that."""
+    cell, columns, words = view.cell, view.columns, view.words
+    margin = cell // 2 - 1
+    corner = words[3 if margin & 1 else 0]  # The chroma is that of the pixel whose x and y are even.
+    for row in range(view.rows):
+        for column in range(columns):
+            x, y = column * cell + margin, row * cell + margin
+            words[0, column], words[1, column] = word_at(planes, x, y), word_at(planes, x + 1, y)
+            words[2, column], words[3, column] = word_at(planes, x, y + 1), word_at(planes, x + 1, y + 1)
+        for column in range(0, columns, LANES):
+            four = zeros(np.uint32)
+            for pixel in range(4):
+                four += level(planes, Y, load(words[pixel], column))
+            store(view.samples[Y], row * columns + column, (four + 2) >> 2)
+            store(view.samples[U], row * columns + column, level(planes, U, load(corner, column)))
+            store(view.samples[V], row * columns + column, level(planes, V, load(corner, column)))
 
 
 @kernel

@@ -3,6 +3,7 @@
 from edge_tracker.core.arithmetic import clamp, divide_round, shift_round, wide
 from edge_tracker.core.background.grid import BRIGHTEST_Q6, level_q6
 from edge_tracker.core.jit import inlined, kernel
+from edge_tracker.core.pixels import luma_at
 from edge_tracker.core.records import Array, Model, Scratch, fixed
 from edge_tracker.frame import Planes
 from edge_tracker.parameters import background as tuning
@@ -27,9 +28,9 @@ def fit_light(model: Model, view: Scratch, planes: Planes) -> bool:
         if mean_q6 >= tuning.DARKEST << 6 and max(seen_q6, mean_q6) <= tuning.BRIGHTEST << 6:
             ratios[clamp(divide_round(seen_q6 * RATIO_STEPS, mean_q6), 0, 255)] += 1
         # The diagonals of four pixels differ by noise, and hardly by shading or by edges.
-        upper = (row * view.cell + half - 1) * planes.stride + column * view.cell + half - 1
-        pixels, lower = planes.pixels, upper + planes.stride
-        grains[min(abs(wide(pixels[upper]) - pixels[upper + 1] - pixels[lower] + pixels[lower + 1]), 255)] += 1
+        x, y = column * view.cell + half, row * view.cell + half
+        falling, rising = luma_at(planes, x - 1, y - 1), luma_at(planes, x - 1, y)
+        grains[min(abs(falling + luma_at(planes, x, y) - rising - luma_at(planes, x, y - 1)), 255)] += 1
     view.noise = min(_median(grains, 0), tuning.MOST_SPREAD)
     gain_q14 = _median(ratios, RATIO_STEPS) * (ONE_Q14 // RATIO_STEPS)
     tolerance_q6 = (tuning.LEAST_THRESHOLD + 2 * view.noise) << 6

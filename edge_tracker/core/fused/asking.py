@@ -12,6 +12,7 @@ from edge_tracker.core.fused.network_layout import ANSWERS
 from edge_tracker.core.fused.rings import sample_rings
 from edge_tracker.core.jit import inlined, kernel
 from edge_tracker.core.lanes import LANES, convert, load, store
+from edge_tracker.core.pixels import part_of
 from edge_tracker.core.records import Array, Model, Place, Scratch, Struct, Tables, fixed
 from edge_tracker.core.tables import DECAY_BITS, DECAY_END
 from edge_tracker.core.target import moved
@@ -157,5 +158,5 @@ def _decay_q24(tables: Tables, power_q16: int) -> int:
 def _embed(
     model: Model, work: Scratch, tables: Tables, network: Struct, planes: Planes, place: Place, in_grey: int
 ) -> None:
-    seen = Planes(planes.pixels, planes.width, planes.height, planes.stride, 0, 0, 0, 0, 0) if in_grey else planes
+    seen = part_of(planes, 0, 0, planes.width, planes.height, not in_grey)
     embed(work, network, tables, seen, place, network.no_colours_q12 if in_grey else model.colours.weights_q12)

@@ -8,6 +8,7 @@ from edge_tracker.core.fused.locating import DOUBT_PENALTIES_Q16, search_confide
 from edge_tracker.core.fused.looking import look
 from edge_tracker.core.fused.model import boxes_away_q16, padded
 from edge_tracker.core.jit import inlined, kernel
+from edge_tracker.core.pixels import part_of
 from edge_tracker.core.records import Place, Scratch, Struct, Tables, fixed
 from edge_tracker.core.search import at_peak, scan_colours, tile
 from edge_tracker.core.target import place_of, zoomed
@@ -87,19 +88,7 @@ def scan(state: Struct, scratch: Scratch, planes: Planes, cursor: int, near: boo
     x_q16, y_q16, width_q16, height_q16 = padded(state.model, place_of(state.target))
     reach = (NEIGHBOURHOOD * max(width_q16, height_q16)) >> 16 if near else LARGEST_SIDE
     (left, width), (top, height) = _span(x_q16 >> 16, reach, planes.width), _span(y_q16 >> 16, reach, planes.height)
-    first = top * planes.stride + left
-    chroma = (top >> 1) * planes.chroma_stride + (left >> 1) - first
-    part = Planes(
-        planes.pixels[first:],
-        width,
-        height,
-        planes.stride,
-        planes.u_start + chroma,
-        planes.v_start + chroma,
-        planes.chroma_width - (left >> 1),
-        max(planes.chroma_height - (top >> 1), 0),
-        planes.chroma_stride,
-    )
+    part = part_of(planes, left, top, width, height, True)
     scan_colours(
         scratch.scan, state.model.colours.weights_q12, part, zoomed(place_of(state.target), zoom_q16, planes), cursor
     )

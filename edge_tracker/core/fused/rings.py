@@ -6,6 +6,7 @@ from edge_tracker.core.arithmetic import blend, divide_round, root_q8, shift_rou
 from edge_tracker.core.fused.resampling import locate_sample
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.lanes import LANES, add_products, load, no_sums, total
+from edge_tracker.core.pixels import luma_at
 from edge_tracker.core.records import Array, Field, Place, Tables, fixed
 from edge_tracker.frame import Planes
 from edge_tracker.parameters.tuning import RING_NOISE, RING_REACH, RING_SAMPLES, RINGS
@@ -29,12 +30,8 @@ def sample_rings(rings_q3: Array, tables: Tables, planes: Planes, place: Place) 
             y_q24 = (place[1] << 8) + shift_round((ring + 1) * pitch_q16 * sine_q14, 6)
             left, right_q8 = locate_sample((planes.width, x_q24, 0, 1), 0)
             top, down_q8 = locate_sample((planes.height, y_q24, 0, 1), 0)
-            upper, lower = (
-                planes.pixels[top * planes.stride + left :],
-                planes.pixels[(top + 1) * planes.stride + left :],
-            )
-            upper_q8 = upper[0] * (256 - right_q8) + upper[1] * right_q8
-            lower_q8 = lower[0] * (256 - right_q8) + lower[1] * right_q8
+            upper_q8 = luma_at(planes, left, top) * (256 - right_q8) + luma_at(planes, left + 1, top) * right_q8
+            lower_q8 = luma_at(planes, left, top + 1) * (256 - right_q8) + luma_at(planes, left + 1, top + 1) * right_q8
             rings_q3[ring, i] = shift_round_up(upper_q8 * (256 - down_q8) + lower_q8 * down_q8, 13)
             sum_q3 += rings_q3[ring, i]
     mean_q3 = divide_round(sum_q3, RINGS * RING_SAMPLES)
