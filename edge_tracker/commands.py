@@ -181,7 +181,7 @@ class Request:
     def _reply(self, reply: Reply) -> None:
         try:
             self.reply_to(reply)
-        except Exception as error:  # a link's fault must not stop tracking
+        except Exception as error:  # A link's fault must not stop tracking.
             logger.error("the reply to %s could not be sent: %s", self.command.word, error)
 
 

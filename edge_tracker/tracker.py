@@ -26,7 +26,7 @@ from edge_tracker.track import Box, State, Track, Verdict, Weakness
 WEIGHT_IMAGE_SIDE = 160
 ANY_SIZE = 0, 0
 SURE_CONFIDENCE = 0.625  # A sighting this sure gives a version 1 target its crop.
-MODEL_OPTIONS = "feature", "gradient_step"  # these change what a snapshot's histograms mean
+MODEL_OPTIONS = "feature", "gradient_step"  # These change what a snapshot's histograms mean.
 
 Arguments = ParamSpec("Arguments")
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -61,7 +61,8 @@ class Tracker:
     def __init__(self, method: str = DEFAULT_METHOD, **options: Any) -> None:
         self.settings = tracker_settings(method, **options)
         self.engine = new_engine(self.settings)
-        self._frame_size: tuple[int, ...] | None = None  # a copy of the state's, which is slow to read; None at first
+        # The state's own frame size is slow to read, so this is a copy. It is None until there is a target.
+        self._frame_size: tuple[int, ...] | None = None
         self._crop: Crop | None = None
         self.is_guess = False
         """The box came from a tap that found no clear object."""
@@ -115,7 +116,7 @@ class Tracker:
             self._accept_size(frame)
         track = self.engine.step(frame, time_ns)
         if self._crop is None and track.state is State.TRACKING and track.confidence >= SURE_CONFIDENCE:
-            with suppress(BoxError):  # too little of the box is in view
+            with suppress(BoxError):  # Too little of the box may be in view.
                 self._crop = Crop.take(frame.planar(), visible_box(track.box, frame))
         return track
 

@@ -62,7 +62,7 @@ def main(frames: int) -> None:
         short, long = folder / "short.mp4", folder / "long.mp4"
         box = "--box", write_video(short, frames)
         write_video(long, 10 * frames)
-        measure(short, *box)  # warms the compile cache
+        measure(short, *box)  # This run fills the compile cache.
         starts = [measure(short, *box) for _ in range(STARTS)]
         runs = {
             "short video": starts[0],

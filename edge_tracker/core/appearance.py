@@ -29,7 +29,8 @@ LEAST_MARGIN_Q15 = fixed(tuning.LEAST_MARGIN, 15)
 
 _ROOTS = Field(np.uint16, 0, ONE_Q15, (BINS,))
 APPEARANCE: Layout = {"model_root_q15": _ROOTS, "surround_root_q15": _ROOTS}
-VIEW = record_type(window=WINDOW, histogram=HISTOGRAM, weights_q12=(np.int32, BINS))  # scratch for one feature
+# This is the scratch for one feature.
+VIEW = record_type(window=WINDOW, histogram=HISTOGRAM, weights_q12=(np.int32, BINS))
 
 
 @kernel

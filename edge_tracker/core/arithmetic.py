@@ -12,7 +12,7 @@ from edge_tracker.core.records import Array
 ONE_Q15 = 1 << 15
 ONE_Q16 = 1 << 16
 
-wide: Any = np.int64  # a table entry or pixel, signed and with room for products
+wide: Any = np.int64  # It makes a table entry or pixel signed, and gives it room for products.
 
 
 @intrinsic
@@ -83,7 +83,7 @@ def interpolate(table: Array, position_q16: int) -> int:
 def inverse_root_q40(value: int, inverse_root_q29: Array) -> int:
     """1 / √value to 2 parts in a million, for a value from 1 to 2**32 - 1."""
     pairs = (bit_length(value) + 1) >> 1
-    mantissa_q26 = (value << (32 - 2 * pairs)) >> 6  # from 1/4 to 1
+    mantissa_q26 = (value << (32 - 2 * pairs)) >> 6  # It lies between 1/4 and 1.
     return shift_round(interpolate(inverse_root_q29, mantissa_q26) << 12, pairs + 1)
 
 

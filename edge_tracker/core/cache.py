@@ -30,13 +30,13 @@ class ForgivingCache(FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
             return super().load_overload(signature, context)
-        except Exception:  # unpickling a damaged file can raise anything
+        except Exception:  # Unpickling a damaged file can raise anything.
             with suppress(OSError):
                 self.flush()
             return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(Exception):  # a full disk, or a damaged index that could not be replaced
+        with suppress(Exception):  # The disk may be full, or a damaged index may be impossible to replace.
             super().save_overload(signature, compiled)
 
 

@@ -42,7 +42,7 @@ from edge_tracker.parameters import tuning
 from edge_tracker.parameters.tuning import HISTOGRAM_PROBE_ROUNDS, HISTOGRAM_ROUNDS, SAMPLES
 
 LEAST_FALL_Q15 = fixed(tuning.LEAST_FALL, 15)
-BY_COLOUR = 0, 0  # as the cues that steer: gradients would lead a probe away from the peak that colour found
+BY_COLOUR = 0, 0  # Only colour steers a probe, since gradients would lead it away from the peak that colour found.
 TRIAL_ZOOMS_Q16 = tuple(fixed(zoom, 16) for zoom in tuning.TRIAL_ZOOMS)
 
 STATE: Layout = {"target": TARGET, "colour": APPEARANCE, "gradient": APPEARANCE}
@@ -55,15 +55,15 @@ SCRATCH = record_type(
 )
 OPTIONS = record_type(
     common=COMMON,
-    first_cue=np.int64,  # colour is 0 and gradient 1; those from the first to the last steer the box
+    first_cue=np.int64,  # Colour is 0 and gradient 1. The cues from the first to the last steer the box.
     last_cue=np.int64,
     step_bits=np.int64,
     background_correction=np.bool_,
     resize=np.bool_,
 )
 
-Cues = tuple[int, int]  # the first and the last
-Match = tuple[Place, int, int, int]  # a place, and in Q15 its confidence, its ρ, and its ρ in colour alone
+Cues = tuple[int, int]  # These are the first and the last cue that steer.
+Match = tuple[Place, int, int, int]  # After the place come its confidence, its ρ and its ρ in colour alone, in Q15.
 
 
 def new_workspace(state: Struct, settings: Mapping[str, Any]) -> Workspace:
@@ -132,10 +132,10 @@ def step(state: Struct, scratch: Scratch, tables: Tables, options: Struct, plane
                 best = other
         advance_search(target)
     found, confidence_q15, rho_q15, colour_rho_q15 = best
-    if not options.resize:  # the search tries nearby sizes all the same
+    if not options.resize:  # The size is fixed, but the search has tried nearby sizes all the same.
         found = found[0], found[1], target.sides_q16[0], target.sides_q16[1]
     conclude(target, rules, found, confidence_q15, elapsed_us, planes)
-    for cue in range(options.last_cue + 1):  # colour is learnt even where it does not steer: it guides the search
+    for cue in range(options.last_cue + 1):  # Colour is learnt even where it does not steer, as it guides the search.
         if should_learn(target, common, rho_q15 if cue >= options.first_cue else colour_rho_q15):
             appearance = state.gradient if cue else state.colour
             learn(appearance, scratch.colour, tables, planes, cue * options.step_bits, found, common.model_blend_q15)
@@ -183,7 +183,8 @@ def locate(
     confidence_q15 = colour_confidence_q15(colour_rho_q15, scratch.likeness_q15[0])
     if options.last_cue:
         rho_q15 = similarity_at_q15(state.gradient, scratch.gradient, tables, planes, trial)
-        blank_q15 = state.gradient.model_root_q15[gradient_bin(0, 0, options.step_bits)]  # any plain surface's ρ
+        # Any plain surface has this ρ.
+        blank_q15 = state.gradient.model_root_q15[gradient_bin(0, 0, options.step_bits)]
         confidence_q15 = max(confidence_q15, gradient_confidence_q15(rho_q15, max(scratch.likeness_q15[1], blank_q15)))
         if not options.first_cue:
             rho_q15 = shift_round(rho_q15 + colour_rho_q15, 1)

@@ -8,14 +8,15 @@ from edge_tracker.core.jit import kernel
 from edge_tracker.core.records import Array, Scratch, Struct, Tables, record_type
 from edge_tracker.core.sampling import MOST_SAMPLES
 
-BLOCK = 16  # most bins are empty, so loops over a model skip them a block at a time
+BLOCK = 16  # Most bins are empty, so loops over a model skip them a block at a time.
 
 HISTOGRAM = record_type(
     total_q15=np.int64,
-    used=np.int64,  # a window fills few bins, so they are listed, and no other is visited
+    used=np.int64,  # A window fills few bins, so they are listed, and no other is visited.
     used_bins=(np.uint16, BINS + 1),
     counts_q15=(np.int32, BINS),
-    profile_x_q15=(np.int32, MOST_SAMPLES),  # 1 - x² for each column; the kernel is this plus the row's, less 1
+    # This is 1 - x² for each column. The kernel is this plus the row's, less 1.
+    profile_x_q15=(np.int32, MOST_SAMPLES),
     profile_y_q15=(np.int32, MOST_SAMPLES),
 )
 

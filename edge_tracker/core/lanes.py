@@ -197,7 +197,7 @@ def _reduction(name: str) -> Any:
     return reduce
 
 
-total = _reduction("add")  # in the lanes' own width
+total = _reduction("add")  # The sum is taken in the lanes' own width.
 all_bits = _reduction("or")
 largest = _reduction("smax")
 
@@ -222,7 +222,7 @@ def _converted(builder: Any, values: Any, old: LanesType, new: LanesType) -> Any
 
 
 def _define(operations: tuple[Any, ...], build: Callable[[Any, LanesType, Any, Any], Any]) -> None:
-    def result_type(left, right):  # type: ignore[no-untyped-def]  # numba reads the bare signature
+    def result_type(left, right):  # type: ignore[no-untyped-def]  # numba reads the bare signature.
         return left if isinstance(left, LanesType) and (right == left or isinstance(right, types.Integer)) else None
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

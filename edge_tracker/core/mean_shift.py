@@ -8,7 +8,7 @@ from edge_tracker.core.histograms import BLOCK, is_filled
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.records import Array, Model, Scratch, Tables
 
-RIM_BITS = 12  # samples fade out where the kernel is below 2**12 in Q15, so that none enters the ellipse with a jolt
+RIM_BITS = 12  # Samples fade out where the Q15 kernel is below 2**12, so that none enters the ellipse with a jolt.
 
 
 @kernel
@@ -16,7 +16,7 @@ def correct_for_background(corrected_root_q15: Array, appearance: Model, tables:
     """Scale each bin of the model by (least share in the surround) / (its own share there), and normalise."""
     model_root_q15, surround_root_q15 = appearance.model_root_q15, appearance.surround_root_q15
     least_less_one = np.uint16(0xFFFF)
-    for bin in range(BINS):  # an empty bin wraps round to the largest value
+    for bin in range(BINS):  # An empty bin wraps round to the largest value.
         least_less_one = min(least_less_one, np.uint16(surround_root_q15[bin] - 1))
     least_q15, sum_q46 = wide(least_less_one) + 1, 0
     for bin in range(BINS):
@@ -27,9 +27,9 @@ def correct_for_background(corrected_root_q15: Array, appearance: Model, tables:
                 root_q23 = wide(model_root_q15[bin]) << 8
                 if surround_root_q15[bin]:
                     root_q23 = divide_round(root_q23 * least_q15, surround_root_q15[bin])
-                corrected_root_q15[bin] = root_q23  # Q23 until it is normalised
+                corrected_root_q15[bin] = root_q23  # It stays in Q23 until it is normalised.
                 sum_q46 += root_q23 * root_q23
-    spare = max(31 - (bit_length(sum_q46) + 1) // 2, 0)  # the root is taken of the sum's leading bits
+    spare = max(31 - (bit_length(sum_q46) + 1) // 2, 0)  # The root is taken of the sum's leading bits.
     length = root_q8(shift_round(sum_q46 << (2 * spare), 32), tables.inverse_root_q29)
     scale_q24 = divide_round(1 << (31 + spare), length)
     for first in range(0, BINS, BLOCK):

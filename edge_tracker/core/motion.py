@@ -9,7 +9,7 @@ from edge_tracker.parameters import tuning
 from edge_tracker.parameters.clock import LONGEST_PERIOD_NS, SHORTEST_PERIOD_NS
 
 SECOND_US = 1_000_000
-LONGEST_GAP_US = 60 * SECOND_US  # below 2**26, so that its product with a velocity fits
+LONGEST_GAP_US = 60 * SECOND_US  # It is below 2**26, so that its product with a velocity fits 64 bits.
 VELOCITY_BLEND_Q15 = fixed(tuning.VELOCITY_BLEND, 15)
 # A shorter step lies within a bunch of frames, whose speeds are wild, unless the camera is faster than `frame_rate`.
 SHORT_STEP_US = 4000

@@ -15,7 +15,7 @@ from edge_tracker.frame import Planes
 from edge_tracker.parameters import tuning
 
 SMALL_STEP_Q16 = fixed(tuning.SMALL_STEP, 16)
-TILE_BOXES_Q8 = 1 << 8  # mean shift finds only what its window overlaps
+TILE_BOXES_Q8 = 1 << 8  # Mean shift finds only what its window overlaps.
 SHARES = "size_blend", "model_blend", "update_below", "update_above"
 
 COMMON = record_type(rules=RULES, period_ns=np.int64, **{f"{name}_q15": np.int64 for name in SHARES})

@@ -10,8 +10,8 @@ Struct: TypeAlias = Any
 Model: TypeAlias = Struct  # This is what has been learnt of a target.
 Scratch: TypeAlias = Struct  # This is working space, which carries nothing from one frame to the next.
 Tables: TypeAlias = Struct  # These are the precomputed tables.
-Array: TypeAlias = Any  # a fixed-size array within a record
-Place: TypeAlias = tuple[int, int, int, int]  # centre x, centre y, width and height in Q16 pixels
+Array: TypeAlias = Any  # This is an array of fixed size within a record.
+Place: TypeAlias = tuple[int, int, int, int]  # It holds the centre's x and y, the width and the height, in Q16 pixels.
 
 
 class Field(NamedTuple):

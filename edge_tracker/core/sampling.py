@@ -12,17 +12,17 @@ from edge_tracker.core.jit import kernel
 from edge_tracker.core.records import Place, Scratch, Struct, record_type
 from edge_tracker.frame import Planes
 
-COLOUR = 0  # as a feature; any other value is the gradient, with that many bits in its step
-MARGIN = 2  # samples read beyond each side of a window, in case it moves
-MOST_SAMPLES = 88  # along one axis, with the margins
+COLOUR = 0  # This feature is colour. Any other value is the gradient, with that many bits in its step.
+MARGIN = 2  # This many samples are read beyond each side of a window, in case it moves.
+MOST_SAMPLES = 88  # This is the limit along one axis, with the margins.
 
 AXIS = record_type(
-    stride=np.int64,  # sample i is pixel i * stride + stride // 2
-    read_first=np.int64,  # the samples that `bins` holds
+    stride=np.int64,  # Sample i is pixel i * stride + stride // 2.
+    read_first=np.int64,  # This and the next give the samples that `bins` holds.
     read_count=np.int64,
-    skip=np.int64,  # the samples under the window, counted from `read_first`
+    skip=np.int64,  # This and the next give the samples under the window, counted from `read_first`.
     count=np.int64,
-    offsets_q16=(np.int32, MOST_SAMPLES),  # theirs from its centre, in half-sizes
+    offsets_q16=(np.int32, MOST_SAMPLES),  # Each sample lies this far from the window's centre, in half-sizes.
 )
 WINDOW = record_type(feature=np.int64, x=AXIS, y=AXIS, bins=(np.uint16, (MOST_SAMPLES, MOST_SAMPLES)))
 

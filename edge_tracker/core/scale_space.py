@@ -15,7 +15,8 @@ from edge_tracker.parameters.tuning import CUT_OFF_SQUARED, SCALE_GAIN
 
 REACH_Q8 = fixed(CUT_OFF_SQUARED**0.5, 8) + 1
 
-LIMITS = record_type(floor_q30=np.int64, least_q12=np.int64, most_q12=np.int64)  # on shares, and on weights
+# The first limit is on a bin's share, and the others are on weights.
+LIMITS = record_type(floor_q30=np.int64, least_q12=np.int64, most_q12=np.int64)
 
 
 @kernel

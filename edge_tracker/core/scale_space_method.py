@@ -49,7 +49,7 @@ STATE: Layout = {"target": TARGET, "colour": APPEARANCE}
 SCRATCH = record_type(blob=VIEW, box=VIEW, candidate_root_q15=(np.uint16, BINS), scan=SCAN)
 OPTIONS = record_type(common=COMMON, full_kernel=np.bool_, against_candidate=np.bool_, limits=LIMITS)
 
-Match = tuple[Place, int, int]  # a place, and in Q15 its confidence and its ρ
+Match = tuple[Place, int, int]  # After the place come its confidence and its ρ, in Q15.
 
 
 def new_workspace(state: Struct, settings: Mapping[str, Any]) -> Workspace:
@@ -141,7 +141,7 @@ def climb(
     for _ in range(rounds):
         cover(view.window, planes, place, REACH_Q8)
         right_q16, down_q16 = position_step_q16(view, kernel_table, size_table)
-        if right_q16 * last_right_q16 + down_q16 * last_down_q16 < 0:  # damp a step that reverses
+        if right_q16 * last_right_q16 + down_q16 * last_down_q16 < 0:  # A step that reverses is damped.
             right_q16, down_q16 = shift_round(right_q16, 1), shift_round(down_q16, 1)
         place = moved(place, shift_round(right_q16 * place[2], 17), shift_round(down_q16 * place[3], 17), planes)
         cover(view.window, planes, place, REACH_Q8)

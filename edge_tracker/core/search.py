@@ -14,15 +14,17 @@ from edge_tracker.parameters.tuning import PEAKS, SCAN_SAMPLES, SCAN_SIDE
 PROBES = 3  # This many places are proposed in each frame.
 SCAN_PHASES_Q16 = tuple(fixed(phase, 16) for phase in tuning.SCAN_PHASES)
 ZOOMS_Q16 = tuple(fixed(zoom, 16) for zoom in tuning.ZOOMS)
-BORDER = 2 * SCAN_SAMPLES + 1  # the farthest that a surround reaches beyond the scan
+BORDER = 2 * SCAN_SAMPLES + 1  # A surround reaches at most this many samples beyond the scan.
 SUPPRESSED = -(1 << 31)
 
 SCAN = record_type(
     bins=(np.uint16, SCAN_SIDE),
-    sums_q12=(np.int32, (SCAN_SIDE + 1, SCAN_SIDE + 1)),  # of all samples above and to the left; at most 2**24
-    strip_q12=(np.int32, BORDER + SCAN_SIDE + 1 + BORDER),  # one row of sums less another, carried on past both ends
+    # Each is the sum of all samples above and to the left, and is at most 2**24.
+    sums_q12=(np.int32, (SCAN_SIDE + 1, SCAN_SIDE + 1)),
+    # This is one row of sums less another, carried on past both ends.
+    strip_q12=(np.int32, BORDER + SCAN_SIDE + 1 + BORDER),
     contrast=(np.int32, (SCAN_SIDE, SCAN_SIDE)),
-    peaks_q16=(np.int64, (PEAKS, 2)),  # centres, best first
+    peaks_q16=(np.int64, (PEAKS, 2)),  # These are the peaks' centres, best first.
 )
 
 
@@ -55,7 +57,7 @@ def tile(place: Place, pitch_x_q16: int, pitch_y_q16: int, number: int, planes: 
     bottom = max(divide_round((planes.height << 16) - place[1], pitch_y_q16), 0)
     number %= (left + 1 + right) * (top + 1 + bottom)
     ring, outer = 0, max(left, right, top, bottom)
-    while ring < outer:  # bisect for the first ring that, with those inside it, holds more tiles than the number
+    while ring < outer:  # Bisect for the first ring that, with those inside it, holds more tiles than the number.
         middle = (ring + outer) >> 1
         if _span(middle, left, right) * _span(middle, top, bottom) > number:
             outer = middle

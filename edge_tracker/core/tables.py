@@ -18,24 +18,24 @@ from edge_tracker.parameters.tuning import (
 Floats = NDArray[np.float64]
 
 # Scale space. Distances are in half-widths and half-heights of the box.
-RADIAL_BITS = 8  # a radial table has 2**8 entries for each unit of squared distance
-RADIAL_END = CUT_OFF_SQUARED << RADIAL_BITS  # the entry for all that lies beyond, which is 0
+RADIAL_BITS = 8  # A radial table has 2**8 entries for each unit of squared distance.
+RADIAL_END = CUT_OFF_SQUARED << RADIAL_BITS  # This entry is 0, and stands for all that lies beyond.
 
 DECAY_BITS, DECAY_END = 6, 16
 
 _RADIAL = np.int16, RADIAL_END + 1
 TABLES = record_type(
-    inverse_root_q29=(np.int32, 1025),  # 1 / √(i / 1024), from entry 256 on
-    log2_q16=(np.int32, 257),  # log2(1 + i / 256)
-    epanechnikov_q15=(np.int32, 258),  # 1 - (i / 256)², and 0 beyond
-    bell_q15=(np.int32, 322),  # exp(-(i / 64)² / 2)
-    decay_q24=(np.int32, (DECAY_END << DECAY_BITS) + 2),  # exp(-i / 64)
-    cosine_q14=(np.int32, RING_SAMPLES),  # cos(2π i / 32)
+    inverse_root_q29=(np.int32, 1025),  # Entry i is 1 / √(i / 1024), from entry 256 on.
+    log2_q16=(np.int32, 257),  # Entry i is log2(1 + i / 256).
+    epanechnikov_q15=(np.int32, 258),  # Entry i is 1 - (i / 256)², or 0 beyond 256.
+    bell_q15=(np.int32, 322),  # Entry i is exp(-(i / 64)² / 2).
+    decay_q24=(np.int32, (DECAY_END << DECAY_BITS) + 2),  # Entry i is exp(-i / 64).
+    cosine_q14=(np.int32, RING_SAMPLES),  # Entry i is cos(2π i / 32).
     gaussian_q14=_RADIAL,
-    dog_shift_q12=_RADIAL,  # the mean-shift kernel of the difference of Gaussians, summed over the scales
-    dog_shift_size_q12=_RADIAL,  # the same sum, of absolute values
-    dog_q15=_RADIAL,  # the difference of Gaussians, summed over the scales
-    dog_moment_q15=_RADIAL,  # the same sum, each term times its level
+    dog_shift_q12=_RADIAL,  # This is the mean-shift kernel of the difference of Gaussians, summed over the scales.
+    dog_shift_size_q12=_RADIAL,  # This is the same sum, of absolute values.
+    dog_q15=_RADIAL,  # This is the difference of Gaussians, summed over the scales.
+    dog_moment_q15=_RADIAL,  # This is the same sum, with each term times its level.
 )
 
 
@@ -56,7 +56,8 @@ def exact_tables() -> dict[str, Floats]:
     narrow, wide = variance / VARIANCE_RATIO, variance * VARIANCE_RATIO
     shift = (1 - (levels / SCALE_LEVELS) ** 2) * (_gaussian(narrow) / narrow - _gaussian(wide) / wide)
     dog = _gaussian(narrow) - _gaussian(wide)
-    dog -= dog.mean(axis=1, keepdims=True)  # entries stand for rings of equal area, so this undoes the cut-off's bias
+    # The entries stand for rings of equal area, so taking off their mean undoes the cut-off's bias.
+    dog -= dog.mean(axis=1, keepdims=True)
     radial = {
         "gaussian_q14": _gaussian(narrow[SCALE_LEVELS]) * 2**14,
         "dog_shift_q12": shift.sum(axis=0) * 2**12,
@@ -82,6 +83,6 @@ def _gaussian(variance: Floats) -> Floats:
 
 
 def _rounded(name: str, values: Floats) -> NDArray[np.int64]:
-    if name in ("dog_q15", "dog_moment_q15"):  # rounding the running sum keeps the whole sum at exactly zero
+    if name in ("dog_q15", "dog_moment_q15"):  # Rounding the running sum keeps the whole sum at exactly zero.
         return np.diff(np.rint(np.cumsum(values)), prepend=0).astype(np.int64)
     return np.rint(values).astype(np.int64)

@@ -9,8 +9,8 @@ from edge_tracker.frame import LARGEST_SIDE, Planes
 from edge_tracker.parameters import tuning
 
 TRACKING, COASTING, LOST = range(3)
-NO_TIME = 2**63 - 1  # no frame comes after it, so the next one counts as consecutive
-SMALLEST_BOX = 2  # pixels a side
+NO_TIME = 2**63 - 1  # No frame comes after this time, so the next one counts as consecutive.
+SMALLEST_BOX = 2  # A box has at least this many pixels a side.
 SHRINK_LIMIT_Q16 = fixed(tuning.SHRINK_LIMIT, 16)
 FASTEST_Q16 = 1 << 36
 COUNTER_MASK = (1 << 30) - 1
@@ -21,17 +21,17 @@ _COUNTER = Field(np.int64, 0, COUNTER_MASK)
 TARGET: Layout = {
     "centre_q16": _CENTRE,
     "sides_q16": _SIZE,
-    "velocity_q16": Field(np.int64, -FASTEST_Q16, FASTEST_Q16, (2,)),  # pixels a second
+    "velocity_q16": Field(np.int64, -FASTEST_Q16, FASTEST_Q16, (2,)),  # It is in pixels a second.
     "confidence_q15": Field(np.int64, 0, ONE_Q15),
     "state": Field(np.int64, TRACKING, LOST),
-    "missed": _COUNTER,  # frames in a row with no sign of the target
-    "sightings": _COUNTER,  # frames in a row in which a lost target's candidate was seen
+    "missed": _COUNTER,  # This many frames in a row have had no sign of the target.
+    "sightings": _COUNTER,  # A lost target's candidate has been seen in this many frames in a row.
     "candidate_centre_q16": _CENTRE,
     "candidate_sides_q16": _SIZE,
-    "search_cursor": _COUNTER,  # frames searched since the loss
+    "search_cursor": _COUNTER,  # This many frames have been searched since the loss.
     "time_ns": Field(np.int64, -NO_TIME - 1, NO_TIME),
-    "frame_size": Field(np.int64, 0, LARGEST_SIDE, (2,)),  # 0 accepts any
-    "weaknesses": Field(np.int64, 0, 1, (3,)),  # the verdict
+    "frame_size": Field(np.int64, 0, LARGEST_SIDE, (2,)),  # A size of 0 accepts any frame.
+    "weaknesses": Field(np.int64, 0, 1, (3,)),  # These make up the verdict.
 }
 
 Report = tuple[int, int, int, int, int, int, int, int]

@@ -9,8 +9,8 @@ from edge_tracker.errors import BoxError
 from edge_tracker.frame import Frame
 from edge_tracker.track import Box
 
-SMALL_SIDE = 10  # pixels
-LIKE_SURROUNDINGS = 0.75  # ρ
+SMALL_SIDE = 10  # A box with a side of fewer pixels is called small.
+LIKE_SURROUNDINGS = 0.75  # From this ρ on, a target is said to look like its surroundings.
 
 
 def visible_box(box: Any, frame: Frame) -> Box:

@@ -12,9 +12,9 @@ from edge_tracker.errors import StorageError
 from edge_tracker.frame import LARGEST_SIDE, SMALLEST_SIDE, Frame, Pixels
 from edge_tracker.track import Box
 
-MARGIN_EIGHTHS = 7  # of the box on each side, so that the crop is 2.75 boxes wide and high
-LEAST_MARGIN = 24  # pixels, since methods look farther than that round a small box
-LONGEST_SIDE = 160  # stored pixels
+MARGIN_EIGHTHS = 7  # Each margin is this many eighths of the box, so that the crop is 2.75 boxes wide and high.
+LEAST_MARGIN = 24  # A margin has at least this many pixels, since methods look farther round a small box.
+LONGEST_SIDE = 160  # A crop is shrunk to at most this many pixels a side.
 CROP_PARTS = "crop_luma", "crop_chroma", "crop_steps", "crop_box"
 
 

@@ -26,7 +26,8 @@ from edge_tracker.track import Box, State, Track
 
 STATES = State.TRACKING, State.COASTING, State.LOST
 
-Survey = tuple[float, list[tuple[float, float]]]  # a new target's ρ with its surround, and its look-alikes' centres
+# A survey holds a new target's ρ with its surround, and the centres of its look-alikes.
+Survey = tuple[float, list[tuple[float, float]]]
 
 
 class Engine(ABC):

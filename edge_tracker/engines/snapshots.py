@@ -34,7 +34,7 @@ def float_layout(layout: Layout) -> Layout:
             twin[name] = float_layout(part)
         elif bits is None:
             twin[name] = part
-        else:  # a last bit of slack, since floats may round past a limit that integers meet exactly
+        else:  # Floats get one bit of slack, since they may round past a limit that integers meet exactly.
             twin[plain_name] = Field(np.float64, part.low / 2**bits, (part.high + 1) / 2**bits, part.shape)
     return twin
 

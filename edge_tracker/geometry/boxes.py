@@ -1,6 +1,6 @@
 """How two boxes lie to each other."""
 
-Sides = tuple[float, float, float, float]  # x, y, w and h
+Sides = tuple[float, float, float, float]  # These are x, y, w and h.
 
 
 def shared_area(first: Sides, second: Sides) -> float:

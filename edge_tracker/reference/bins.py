@@ -6,7 +6,7 @@ from edge_tracker.frame import NEUTRAL_CHROMA, Frame
 from edge_tracker.reference.target import Indices
 
 BINS = 4096
-COLOUR = 0  # as a feature; any other value is the gradient, with that quantisation step
+COLOUR = 0  # This feature is colour. Any other value is the gradient, with that quantisation step.
 
 
 def feature_bins(frame: Frame, feature: int, columns: Indices, rows: Indices) -> Indices:

@@ -31,7 +31,7 @@ from edge_tracker.reference.published import RULES, Match, Options, look_alikes,
 from edge_tracker.reference.sampling import choose_lattice, cover
 from edge_tracker.reference.target import LOST, Floats, Indices, Model, Place, Struct, moved, place_of, zoomed
 
-BY_COLOUR = {"colour": COLOUR}  # gradients would lead a probe away from the peak that colour found
+BY_COLOUR = {"colour": COLOUR}  # Gradients would lead a probe away from the peak that colour found.
 
 
 def start(state: Struct, options: Options, frame: Frame) -> tuple[float, list[Place]]:
@@ -55,7 +55,7 @@ def step(state: Struct, options: Options, frame: Frame, time_ns: int) -> None:
     best = search_if_lost(
         state, frame, best, lambda place: locate(state, options, frame, place, BY_COLOUR, HISTOGRAM_PROBE_ROUNDS)
     )
-    if not resize:  # the search tries nearby sizes all the same
+    if not resize:  # The size is fixed, but the search has tried nearby sizes all the same.
         best = best._replace(place=Place(best.place.centre, target.sides.copy()))
     conclude(target, RULES, best.place, best.confidence, elapsed_s, frame)
     for name, feature in learnt_cues(options).items():
@@ -89,7 +89,7 @@ def locate(state: Struct, options: Options, frame: Frame, place: Place, cues: di
     rhos = {name: similarity(model(state[name]), observe(frame, feature, peak)) for name, feature in learnt.items()}
     confidence = colour_confidence(rhos["colour"], likeness(state.colour))
     if "gradient" in rhos:
-        blank = state.gradient.model_root[gradient_bins_of(0, 0, learnt["gradient"])]  # any plain surface's ρ
+        blank = state.gradient.model_root[gradient_bins_of(0, 0, learnt["gradient"])]  # Any plain surface has this ρ.
         confidence = max(confidence, gradient_confidence(rhos["gradient"], max(likeness(state.gradient), blank)))
     return Match(peak, confidence, sum(rhos[name] for name in steering) / len(steering), rhos["colour"])
 

@@ -6,7 +6,7 @@ from edge_tracker.reference.histograms import epanechnikov, normalised
 from edge_tracker.reference.sampling import Window
 from edge_tracker.reference.target import Floats
 
-RIM = 1 / 8  # samples fade out where the kernel is below this, so that none enters the ellipse with a jolt
+RIM = 1 / 8  # Samples fade out where the kernel is below this, so that none enters the ellipse with a jolt.
 
 
 def corrected_for_background(model: Floats, surround: Floats) -> Floats:

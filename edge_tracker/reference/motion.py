@@ -8,7 +8,7 @@ from edge_tracker.parameters.tuning import VELOCITY_BLEND
 from edge_tracker.reference.target import Place, Struct, moved, place_of
 
 SHORTEST_GAP_S, LONGEST_GAP_S = 1e-6, 60
-FASTEST = 2**20  # pixels a second
+FASTEST = 2**20  # It is in pixels a second.
 SHORT_STEP_S, SHORT_STEP_GROWTH, SHORT_STEP_MOVES_A_SECOND = 0.0039995, 1 / 8, 4
 
 

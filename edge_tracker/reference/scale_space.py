@@ -8,9 +8,10 @@ from edge_tracker.reference.sampling import Window
 from edge_tracker.reference.target import Floats
 
 REACH = CUT_OFF_SQUARED**0.5
-POSITION_VARIANCE = SIGMA**2 / VARIANCE_RATIO  # of the Gaussian variant's kernel
+POSITION_VARIANCE = SIGMA**2 / VARIANCE_RATIO  # This is the variance of the Gaussian variant's kernel.
 LEVELS = np.arange(-SCALE_LEVELS, SCALE_LEVELS + 1)[:, None, None]
-NARROW = (SIGMA * SCALE_BASE**LEVELS) ** 2 / VARIANCE_RATIO  # the variances of each level's two Gaussians
+# This and the next are the variances of each level's two Gaussians.
+NARROW = (SIGMA * SCALE_BASE**LEVELS) ** 2 / VARIANCE_RATIO
 WIDE = (SIGMA * SCALE_BASE**LEVELS) ** 2 * VARIANCE_RATIO
 
 

@@ -65,7 +65,7 @@ def climb(weights: Floats, full_kernel: bool, frame: Frame, start: Place, rounds
     place, zoom, last_shift = start, 1.0, np.zeros(2)
     for _ in range(rounds):
         shift = position_step(cover(lattice, frame, place, REACH), weights, full_kernel)
-        if shift @ last_shift < 0:  # damp a step that reverses
+        if shift @ last_shift < 0:  # A step that reverses is damped.
             shift = shift / 2
         place = moved(place, shift * place.size / 2, frame)
         growth = SCALE_BASE ** scale_step(cover(lattice, frame, place, REACH), weights)

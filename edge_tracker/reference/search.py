@@ -27,7 +27,7 @@ def colour_peaks(likelihoods: Floats, frame: Frame, place: Place, cursor: int) -
     image = likelihoods[colour_bins(frame, columns, rows)]
     wide_x, wide_y = 2 * half_x + 1, 2 * half_y + 1
     contrast = _box_means(image, half_x, half_y) - _box_means(image, wide_x, wide_y)
-    contrast = contrast.round(9)  # so that the first of equal peaks wins, whatever the order of the sums
+    contrast = contrast.round(9)  # Rounding lets the first of equal peaks win, whatever the order of the sums.
     peaks = []
     for _ in range(PEAKS):
         j, i = divmod(int(contrast.argmax()), len(columns))

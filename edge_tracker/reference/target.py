@@ -18,8 +18,8 @@ COUNTER_PERIOD = 2**30
 
 
 class Place(NamedTuple):
-    centre: Floats  # x, y
-    size: Floats  # width, height
+    centre: Floats  # It holds x and y.
+    size: Floats  # It holds the width and the height.
 
 
 def extent(frame: Frame) -> Floats:

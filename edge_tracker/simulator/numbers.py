@@ -12,7 +12,7 @@ Integers = NDArray[np.signedinteger]
 ONE = 1 << 16
 PI_Q30 = 3373259426
 _MASK = 2**64 - 1
-_ROUNDS = (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)  # SplitMix64's finaliser
+_ROUNDS = (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)  # These make SplitMix64's finaliser.
 _INCREMENT = 0x9E3779B97F4A7C15
 
 

@@ -11,7 +11,7 @@ from edge_tracker.simulator.parts import Background, Thing
 LARGEST_CELL = 128
 LARGEST_SKIN = 512
 BLACK_LUMA = 16
-YUV_FROM_RGB_Q8 = (66, 129, 25), (-38, -74, 112), (112, -94, -18)  # BT.601, video range
+YUV_FROM_RGB_Q8 = (66, 129, 25), (-38, -74, 112), (112, -94, -18)  # These are BT.601's, for video range.
 YUV_OF_BLACK = BLACK_LUMA, 128, 128
 
 # The landscape is coloured by height. From the lowest, these are deep water, shallows, sand, meadow, wood, scree, rock.

@@ -18,12 +18,12 @@ ROW = np.dtype(
     [
         ("frame", np.int64),
         ("integer", _ANSWER),
-        ("stepped", _ANSWER),  # the reference, after one step from the integer tracker's state
-        ("free", _ANSWER),  # the reference, on its own
+        ("stepped", _ANSWER),  # The reference answers this after one step from the integer tracker's state.
+        ("free", _ANSWER),  # The reference answers this when it runs on its own.
         ("model_error", np.float64),
         ("model_bias", np.float64),
         ("model_array", "S40"),  # This names the learnt array that is furthest off.
-        ("is_step", np.bool_),  # false for a frame that the target was learnt from
+        ("is_step", np.bool_),  # It is false for a frame that the target was learnt from.
         ("truth", np.float64, 4),
         ("annotated", np.bool_),
     ]

@@ -112,7 +112,7 @@ def test_a_closed_pipe_ends_the_run_quietly():
         assert json.loads(process.stdout.readline())["frame"] == 0
         process.stdout.close()
         assert process.wait(30) == 0
-        assert len(process.stderr.read().splitlines()) == 1  # the verdict
+        assert len(process.stderr.read().splitlines()) == 1  # That line is the verdict.
 
 
 def test_a_terminal_gets_a_progress_bar_and_no_records():
@@ -152,7 +152,7 @@ def test_a_signal_ends_the_run_with_all_flushed_and_systemd_told(tmp_path, numbe
 def test_a_signal_ends_a_run_that_waits_for_an_unread_pipe():
     with running("sim:translation,loop", *["--box", "300,220,40,40"] * 16, pipesize=4096) as process:
         process.stdout.readline()
-        time.sleep(1.5)  # only makes it likely that the run is waiting; the test holds either way
+        time.sleep(1.5)  # This only makes it likely that the run is waiting. The test holds either way.
         process.terminate()
         assert process.wait(30) == 0
         assert b"did not reach standard output" in process.stderr.read()

@@ -76,7 +76,7 @@ def test_the_update_is_guarded_and_the_original_method_can_be_had(arithmetic):
         tracker.update(view(cover_width).frame(0))
         return overlap(first, tracker.histograms()["colour"])
 
-    assert model_after(1) == pytest.approx(1)  # ρ is above `update_below`
-    assert 0.98 < model_after(8) < 0.9999  # blended
-    assert model_after(20) == pytest.approx(1)  # ρ is below `update_above`
-    assert model_after(20, model_blend=1, update_above=0) < 0.7  # replaced by what hides it
+    assert model_after(1) == pytest.approx(1)  # Here ρ is above `update_below`.
+    assert 0.98 < model_after(8) < 0.9999  # The model is blended.
+    assert model_after(20) == pytest.approx(1)  # Here ρ is below `update_above`.
+    assert model_after(20, model_blend=1, update_above=0) < 0.7  # What hides the target replaces it.

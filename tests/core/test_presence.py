@@ -17,10 +17,10 @@ each_default = each_of([*BY_COLOUR, {"method": "histogram"}])
 @pytest.mark.parametrize(
     ("confidences", "states"),
     [
-        ("9443467", "TTTCCTT"),  # hysteresis
-        ("0090009", "CCTCCLL"),  # patience
-        ("0020020", "CCCCCCC"),  # a faint sign keeps it coasting
-        ("000995999", "CCLLLLLLT"),  # a retake needs sightings in a row
+        ("9443467", "TTTCCTT"),  # The thresholds have hysteresis.
+        ("0090009", "CCTCCLL"),  # It coasts for a while before it is lost.
+        ("0020020", "CCCCCCC"),  # A faint sign keeps it coasting.
+        ("000995999", "CCLLLLLLT"),  # Retaking a target needs sightings in a row.
     ],
 )
 def test_states_follow_the_rules(confidences, states):

@@ -71,7 +71,7 @@ def test_on_signed_weights_it_climbs_to_the_peak_where_the_plain_denominator_fai
         else reference.gaussian(window.distance_squared, reference.SIGMA**2 / 1.6)
     )
     pulls = kernel * weights[window.bins]
-    assert (window.moment(pulls) / pulls.sum())[0] > 0.5  # away from the disc
+    assert (window.moment(pulls) / pulls.sum())[0] > 0.5  # The pull is away from the disc.
 
     peak_q16, _ = climb(view, new_tables(), full_kernel, frame.planes, (342 << 16, 240 << 16, 40 << 16, 40 << 16), 40)
     assert math.dist(np.array(peak_q16[:2]) / 2**16, (320, 240)) < 2

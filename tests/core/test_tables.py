@@ -26,7 +26,7 @@ def test_the_tables_are_the_same_on_every_machine():
 
 def test_no_entry_is_so_near_a_tie_that_another_maths_library_could_round_it_the_other_way():
     for name, values in exact_tables().items():
-        if name != "epanechnikov_q15":  # its arithmetic is exact
+        if name != "epanechnikov_q15":  # That table's arithmetic is exact.
             rounded = np.cumsum(values) if name in ("dog_q15", "dog_moment_q15") else values
             assert abs(rounded % 1 - 0.5).min() > 1e-13 * abs(rounded).max(), name
 

@@ -54,6 +54,6 @@ def test_memory_grows_only_by_the_figures_of_each_frame(tmp_path):
             tracemalloc.stop()
 
     settings, cases = plan_cases([f"sim:{scene_file(tmp_path, 3)}"], [], None)
-    run_cases(cases, settings)  # loads the kernels and fills the caches
+    run_cases(cases, settings)  # This loads the kernels and fills the caches.
     growth_a_frame = (peak_bytes(130) - peak_bytes(30)) / 100
     assert growth_a_frame < 20 * ROW.itemsize < 160 * 120 / 4

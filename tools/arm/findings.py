@@ -14,7 +14,7 @@ class Findings(msgspec.Struct):
     machine: str
     numpy: str
     hashes: dict[str, str] = {}
-    neon: dict[str, list[list[str]]] = {}  # a kernel's vector arithmetic, for each of its signatures
+    neon: dict[str, list[list[str]]] = {}  # It gives a kernel's vector arithmetic for each of its signatures.
     known_loop: int = 0
     instructions: dict[str, dict[str, int]] = {}
     recordings: dict[str, str] = {}

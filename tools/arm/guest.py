@@ -19,9 +19,10 @@ STARTED = time.monotonic()
 
 
 def examine(folder: Path, parts: Sequence[str]) -> Findings:
-    kernels = neon.find_kernels([*neon.VECTOR_KERNELS, neon.SCALAR_KERNEL])  # first, so that a wrong name fails early
+    # The kernels are found first, so that a wrong name fails early.
+    kernels = neon.find_kernels([*neon.VECTOR_KERNELS, neon.SCALAR_KERNEL])
     findings = Findings(platform.machine(), np.__version__)
-    for method in MODULES:  # the other parts need the compiled kernels too
+    for method in MODULES:  # The other parts need the compiled kernels too.
         _announce(f"compiling or loading {method}")
         hashed = track_hash(method)
         if "golden" in parts:
@@ -32,7 +33,7 @@ def examine(folder: Path, parts: Sequence[str]) -> Findings:
             assemblies = neon.assemblies(kernel)
             (folder / f"{name}.s").write_text("".join(assemblies))
             findings.neon[name] = [neon.vector_arithmetic(assembly) for assembly in assemblies]
-    if "instructions" in parts:  # before the recorder starts any thread
+    if "instructions" in parts:  # They are counted before the recorder starts any thread.
         _announce("counting instructions")
         findings.known_loop = instructions.count_known_loop()
         findings.instructions = instructions.count_frames(MODULES) | instructions.count_unattended()

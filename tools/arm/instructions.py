@@ -15,9 +15,10 @@ from edge_tracker.config.tracker import tracker_settings
 from edge_tracker.simulator import load_scene
 from tools.benchmark_acquisition import workloads
 
-SCENE = "return"  # 640 × 480, with a 40 px target that is lost for a while
+SCENE = "return"  # It is 640 × 480, with a 40 px target that is lost for a while.
 KNOWN_COUNT = 1_000_000
-_COUNTDOWN = struct.pack("<3I", 0xF1000400, 0x54FFFFE1, 0xD65F03C0)  # subs x0, x0, #1; b.ne to it; ret
+# The loop is `subs x0, x0, #1`, `b.ne` back to that, and `ret`.
+_COUNTDOWN = struct.pack("<3I", 0xF1000400, 0x54FFFFE1, 0xD65F03C0)
 
 
 def count(function: Callable[[Any], Any], argument: Any) -> tuple[int, Any]:

@@ -10,7 +10,7 @@ from tools.arm.findings import Findings
 from tools.arm.instructions import KNOWN_COUNT
 from tools.arm.neon import SCALAR_KERNEL
 
-COUNTER_TOLERANCE = 0.01  # the call into the known loop is counted with it
+COUNTER_TOLERANCE = 0.01  # The call into the known loop is counted with it.
 
 
 class Verdict(NamedTuple):

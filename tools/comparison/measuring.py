@@ -63,7 +63,7 @@ def measure_clips(
                 results[entrant.name][name][path.name] = follow(entrant, clip)
 
     for path in tqdm(paths, unit="clip", disable=None):
-        measure(path)  # a call, so that one clip is freed before the next is decoded
+        measure(path)  # The work is in a function, so that one clip is freed before the next is decoded.
     return results
 
 

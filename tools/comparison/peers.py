@@ -33,7 +33,7 @@ class Peer:
     def update(self, image: Pixels) -> Track:
         try:
             found, box = self._step(image)
-        except cv2.error:  # some raise when their box leaves the frame
+        except cv2.error:  # Some trackers raise when their box leaves the frame.
             found = False
         if found:
             self._box = Box(*box)

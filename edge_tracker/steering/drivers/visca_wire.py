@@ -15,7 +15,7 @@ from edge_tracker.links.serial.port import explain_fault, open_port
 
 END = b"\xff"
 LONGEST_MESSAGE = 16
-SONY_HEADER = struct.Struct(">HHI")  # the kind, the message's length and a sequence number
+SONY_HEADER = struct.Struct(">HHI")  # It holds the kind, the message's length and a sequence number.
 COMMAND, INQUIRY, REPLY, CONTROL = 0x0100, 0x0110, 0x0111, 0x0200
 
 

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-Errors: TypeAlias = Iterator[tuple[str, Any]]  # a stage's name, with integer minus float in least significant bits
+# Each item is a stage's name, and its integer result less its float one, in least significant bits.
+Errors: TypeAlias = Iterator[tuple[str, Any]]
 
 
 class Bound(NamedTuple):

@@ -45,10 +45,10 @@ def errors(work: Workspace, float_state: Struct, options: Options, frame: Frame)
         for name in cues:
             view = scratch[name]
             window, weights_q12 = published.window_of(view), view.weights_q12
-            solid = view.histogram.counts_q15 >= 1 << RIM_BITS  # the rim fades the huge weights of the other bins
+            solid = view.histogram.counts_q15 >= 1 << RIM_BITS  # The rim fades the huge weights of the other bins.
             exact = corrected[name][solid] / ONE_Q15 / np.sqrt(published.counted_shares(view)[solid])
             yield "weights", weights_q12[solid] - exact * 2**12
             inside = np.minimum(epanechnikov(window) / RIM, 1) * (view.histogram.counts_q15[window.bins] > 0)
             pulls = pulls + inside * weights_q12[window.bins] / 2**12
-        if pulls.sum() >= 1:  # with less, nothing of the target is there, and the step is not taken
+        if pulls.sum() >= 1:  # With less, nothing of the target is there, and the step is not taken.
             yield "mean shift", shift_q16 - window.moment(pulls) / pulls.sum() * ONE_Q16

@@ -44,7 +44,7 @@ SHIFTS_Q16 = (
     (-397, 12511),
     (8191, -9973),
 )
-INNER = 1 - 32.5 / ONE_Q16  # midway between two integer offsets, so that rounding takes none across it
+INNER = 1 - 32.5 / ONE_Q16  # It lies midway between two integer offsets, so that rounding takes none across it.
 
 
 def nearby_places(state: Struct, frame: Frame) -> list[tuple[Place, float_target.Place]]:

@@ -53,7 +53,7 @@ def test_a_picture_comes_with_the_boxes_of_its_own_frame(client):
 
 def test_a_choice_is_learnt_from_the_raw_pixels_of_the_frozen_frame(loop, client):
     frozen = next_picture(client)
-    next_picture(client)  # on its way when the user pressed, and never shown
+    next_picture(client)  # This one was on its way when the user pressed, and is never shown.
     other = WebClient(ready_link(loop.settings), "other")
     for _ in range(10):
         next_picture(other)

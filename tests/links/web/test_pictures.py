@@ -20,4 +20,4 @@ def test_any_frame_is_shown_whole_and_in_its_colours(size, shown, grey):
     assert (picture["width"], picture["height"]) == size
     assert image.shape[1::-1] == shown
     difference = image.astype(float) - cv2.resize(frame.to_bgr(), shown)
-    assert np.abs(cv2.blur(difference, (5, 5))).mean() < 4  # the blur takes out the grain that JPEG drops
+    assert np.abs(cv2.blur(difference, (5, 5))).mean() < 4  # The blur takes out the grain that JPEG drops.
