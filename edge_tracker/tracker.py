@@ -12,6 +12,7 @@ import numpy as np
 
 from edge_tracker.config.tracker import DEFAULT_METHOD, TrackerArguments, TrackerSettings, tracker_settings
 from edge_tracker.core.target import LOST, NO_TIME
+from edge_tracker.engines.bare_yuv import refuse_bare_yuv420
 from edge_tracker.engines.choosing import visible_box, weaknesses
 from edge_tracker.engines.crop import Crop
 from edge_tracker.engines.engine import Engine, new_engine
@@ -91,13 +92,13 @@ class Tracker:
     @_one_thread
     def init(self, image: Frame | AnyArray, box: Sequence[float] | AnyArray) -> Track:
         """Learn the target in the box `(x, y, w, h)`, in place of any earlier one. The box is cut to the frame."""
-        visible = self._learn(self.engine.successor(self.settings), Frame.of(image).planar(), box)
+        visible = self._learn(self.engine.successor(self.settings), _frame_to_learn(image), box)
         return Track(visible, State.TRACKING, 1.0, (0.0, 0.0))
 
     @_one_thread
     def correct(self, image: Frame | AnyArray, box: Sequence[float] | AnyArray) -> Track:
         """Move the target to a box in this image, and learn it afresh there. It keeps its velocity."""
-        frame, old, new = Frame.of(image).planar(), self.engine, self.engine.successor(self.settings)
+        frame, old, new = _frame_to_learn(image), self.engine, self.engine.successor(self.settings)
         self._require_target()
         if self._frame_size != ANY_SIZE and frame.planes[1:3] != self._frame_size:
             self._accept_size(frame)
@@ -221,6 +222,13 @@ def warm_up(settings: TrackerSettings) -> None:
     tracker, image = Tracker.from_settings(settings), np.zeros((32, 32), np.uint8)
     tracker.init(image, (8, 8, 16, 16))
     tracker.update(image)
+
+
+def _frame_to_learn(image: Frame | AnyArray) -> Frame:
+    frame = Frame.of(image)
+    if not isinstance(image, Frame):
+        refuse_bare_yuv420(frame)
+    return frame.planar()
 
 
 def _time_of(frame: Frame) -> int:

@@ -5,9 +5,9 @@ import re
 import numpy as np
 import pytest
 
-from edge_tracker import Frame, Tracker
+from edge_tracker import Frame, OpenCVTracker, Tracker
 from edge_tracker.errors import FrameError
-from edge_tracker.simulator import Scene, Thing
+from edge_tracker.simulator import Scene, Thing, load_scene
 
 SCENE = Scene([Thing(x=40, y=30, width=20)], width=96, height=64)
 PICTURE = SCENE.frame(0)
@@ -49,15 +49,42 @@ def test_picamera2s_channels_are_read_in_their_order(pixel_format, array):
     assert (frame.index, frame.time_ns) == (3, 4)
 
 
+def padded_planes(frame, order="uv", padding=32):
+    planes = [np.pad(getattr(frame, name), ((0, 0), (0, padding // (1 if name == "y" else 2)))) for name in "y" + order]
+    return np.concatenate([plane.ravel() for plane in planes]).reshape(-1, frame.width + padding)
+
+
 @pytest.mark.parametrize(("pixel_format", "order"), [("YUV420", "uv"), ("YVU420", "vu")])
 def test_picamera2s_padded_planes_are_read_in_place_from_any_stream(pixel_format, order):
-    planes = [np.pad(getattr(PICTURE, name), ((0, 0), (0, 32 if name == "y" else 16))) for name in "y" + order]
-    array = np.concatenate([plane.ravel() for plane in planes]).reshape(96, 128)
+    array = padded_planes(PICTURE, order)
     stream = configuration(pixel_format)["main"]
     for arguments in [configuration(pixel_format)], [stream], [configuration("RGB888") | {"lores": stream}, "lores"]:
         frame = Frame.from_picamera2(array, *arguments)
         assert same_planes(frame, PICTURE)
         assert np.shares_memory(frame.y, array)
+
+
+@pytest.mark.parametrize("padding", [0, 64])
+@pytest.mark.parametrize("size", [(320, 240), (640, 360), (640, 480)], ids=str)
+def test_a_bare_yuv420_array_is_refused_with_the_calls_that_take_it(size, padding):
+    frame = load_scene("translation").replace(width=size[0], height=size[1]).frame(0)
+    array, box = padded_planes(frame, padding=padding), (100, 100, 40, 40)
+    for tracker in Tracker(), OpenCVTracker():
+        with pytest.raises(FrameError, match=f"YUV420 of {size[1]} rows.*from_picamera2.*from_image"):
+            tracker.init(array, box)
+        tracker.init(Frame.from_image(array), box)
+
+
+def test_no_grey_picture_is_taken_for_yuv420():
+    """The drawn ones have a floor in just the bottom third, or a pattern that repeats across the whole picture."""
+    random, view = np.random.default_rng(0), load_scene("translation").frame(0).y
+    pictures = [view[: 3 * random.integers(8, 160), : 2 * random.integers(12, 320)] for _ in range(30)]
+    rows, columns = np.indices((240, 160))
+    for drawn in np.where(rows < 160, 200, 128), np.where(rows < 160, view[:240, :160], 128), columns % 80 * 3:
+        pictures += [drawn.astype(np.uint8), (drawn + random.integers(0, 9, drawn.shape)).astype(np.uint8)]
+    tracker = Tracker()
+    for picture in pictures:
+        assert tracker.init(picture, (4, 4, 16, 16)).box == (4, 4, 16, 16)
 
 
 @pytest.mark.parametrize(
