@@ -10,6 +10,7 @@ from edge_tracker.analysis.logs import Sightings
 from edge_tracker.analysis.path import jitter_px, waypoints
 
 SPEED_WINDOW_S = 0.1
+MOST_WINDOW_FRAMES = 24
 _CHUNK = 2**18
 
 
@@ -66,20 +67,23 @@ def measure(sightings: Sightings, timing: Timing, zone_sets: Sequence[tuple[str,
     measures = Measures(bridged_s=timing.bridged_s, gaps=timing.gaps)
     jitter = jitter_px(sightings.centre_px)
     speeds = np.zeros(len(sightings.time_s), np.float32)
+    window_s = min(SPEED_WINDOW_S, MOST_WINDOW_FRAMES * timing.period_s or SPEED_WINDOW_S)
     for part in timing.stretches:
         times = sightings.time_s[part]
         path = waypoints(sightings.centre_px[part], None if sightings.world is None else sightings.world[part], jitter)
         measures.seen_s += float(times[-1] - times[0])
         measures.distance += float(path.travelled[-1])
-        _fill_speeds(speeds[part], times, times[path.rows], path.travelled)
+        _fill_speeds(speeds[part], times, times[path.rows], path.travelled, window_s)
     measures.top_speed = float(speeds.max(initial=0))
     measures.visits = _visits(sightings, timing, zone_sets)
     return measures, speeds
 
 
-def _fill_speeds(speeds: np.ndarray, times: np.ndarray, waypoint_times: np.ndarray, travelled: np.ndarray) -> None:
+def _fill_speeds(
+    speeds: np.ndarray, times: np.ndarray, waypoint_times: np.ndarray, travelled: np.ndarray, window_s: float
+) -> None:
     """The distance in a window about each time. At the ends of the stretch the window moves inwards."""
-    window_s = min(SPEED_WINDOW_S, times[-1] - times[0])
+    window_s = min(window_s, times[-1] - times[0])
     for first in range(0, len(times) if window_s else 0, _CHUNK):
         starts = np.clip(times[first : first + _CHUNK] - window_s / 2, times[0], times[-1] - window_s)
         before, after = (np.interp(at, waypoint_times, travelled) for at in (starts, starts + window_s))

@@ -33,6 +33,7 @@ POLL_S = 0.1
 NO_SIGNAL_AFTER_S = 1.25
 NO_SIGNAL_EVERY_S = 0.5
 PREVIEW_EVERY_S = 0.03
+LONGEST_SHOWN_S = 0.5  # Otherwise the page would show each frame of a time-lapse for hours.
 
 logger = logging.getLogger(__name__)
 
@@ -165,7 +166,8 @@ class LiveLoop(Loop):
             self.source.restart_clock()
         if not self.source.live:
             now = time.monotonic()
-            self._played_until = max(now, self._played_until + self._seconds(frame.time_ns) - self._last_frame[1])
+            period_s = min(self._seconds(frame.time_ns) - self._last_frame[1], LONGEST_SHOWN_S)
+            self._played_until = max(now, self._played_until + period_s)
             while not self.stopping and (left_s := self._played_until - time.monotonic()) > 0:
                 time.sleep(min(left_s, POLL_S))
 

@@ -14,7 +14,7 @@ from edge_tracker.frame import Frame
 from edge_tracker.links.link import Health, Link, Statistics, Step
 from edge_tracker.runtime.meter import Meter
 from edge_tracker.runtime.outputs import Outputs
-from edge_tracker.runtime.records import TIME_STEPS, frame_records, no_signal_records, speed_steps
+from edge_tracker.runtime.records import frame_records, no_signal_records, speed_steps, time_steps
 from edge_tracker.sources.source import EndOfSource, Source
 from edge_tracker.stages.chain import make_stages
 from edge_tracker.stages.fixed_camera import FixedCamera
@@ -41,6 +41,7 @@ class Loop(ABC):
         self._records: Sequence[Record] = ()
         self._first_time_ns: int | None = None
         self._speed_steps = speed_steps(settings.tracker.frame_rate)
+        self._time_steps = time_steps(settings.tracker.frame_rate)
 
     def start(self) -> None:
         self.outputs.start(self)
@@ -124,4 +125,4 @@ class Loop(ABC):
     def _seconds(self, time_ns: int) -> float:
         if self._first_time_ns is None:
             self._first_time_ns = time_ns if self.source.first_time_ns is None else self.source.first_time_ns
-        return round((time_ns - self._first_time_ns) * TIME_STEPS / 1_000_000_000) / TIME_STEPS
+        return round((time_ns - self._first_time_ns) * self._time_steps / 1_000_000_000) / self._time_steps

@@ -21,6 +21,11 @@ def speed_steps(frame_rate: float) -> int:
     return max(PIXEL_STEPS, 10 ** math.ceil(2 - math.log10(frame_rate)))
 
 
+def time_steps(frame_rate: float) -> int:
+    """A fast camera needs more decimals too: there are enough for a thousandth of a frame."""
+    return max(TIME_STEPS, 10 ** math.ceil(3 + math.log10(frame_rate)))
+
+
 def frame_records(
     frame: Frame, time_s: float, tracks: Mapping[int, Track], captured_ns: int | None, speed_steps: int = PIXEL_STEPS
 ) -> list[Record]:

@@ -42,7 +42,7 @@ class Excerpt(Relay):
         if moment.seconds is None:
             return frame.index - moment.frame
         late_ns = frame.time_ns - (self.first_time_ns or 0) - round(moment.seconds * 1e9)
-        return late_ns if abs(late_ns) > SLACK_NS else 0
+        return late_ns if abs(late_ns) > min(SLACK_NS, 0.49e9 / self.frame_rate) else 0
 
     def _index_of(self, moment: Moment) -> int:
         return moment.frame if moment.seconds is None else round(moment.seconds * self.frame_rate)

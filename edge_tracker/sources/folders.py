@@ -6,6 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from edge_tracker.errors import SourceError
+from edge_tracker.sources.image_files import is_animation
 from edge_tracker.sources.image_order import in_order_of_value
 from edge_tracker.sources.images import IMAGE_SUFFIXES, ImageSource
 from edge_tracker.sources.levels import Levels
@@ -25,7 +26,7 @@ _TRUTH_NAME = re.compile(r"ground_?truth(_rect)?(\.\d+)?\.(txt|csv)", re.IGNOREC
 
 
 def open_file(path: Path, frame_rate: float | None = None, levels: Levels | None = None) -> Source:
-    if path.suffix.lower() in IMAGE_SUFFIXES:
+    if path.suffix.lower() in IMAGE_SUFFIXES and not is_animation(path):
         return ImageSource([path], frame_rate, levels)
     from edge_tracker.sources.video import VideoSource
 

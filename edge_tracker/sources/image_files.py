@@ -4,14 +4,18 @@ import contextlib
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from edge_tracker.errors import SourceError
+from edge_tracker.sources.imagej import RawStack, raw_stack
 from edge_tracker.sources.limits import SIZE_RULE, check_size
 from edge_tracker.sources.opencv import silence_opencv
+
+if TYPE_CHECKING:
+    from PIL.ImageFile import ImageFile
 
 # On a cut file, libpng prints a complaint of its own, and an older OpenCV gives half a JPEG in silence.
 _END_MARKS = {b"\x89PNG": b"IEND", b"\xff\xd8": b"\xff\xd9"}
@@ -24,12 +28,25 @@ def check_header(path: Path) -> None:
         _check_header(path, file)
 
 
+def is_animation(path: Path) -> bool:
+    """An animated PNG has times of its own, so it is read as a video."""
+    with _opened(path) as file:
+        header = _check_header(path, file)
+    kind = header.format if header and getattr(header, "is_animated", False) else None
+    if kind == "WEBP":
+        raise SourceError(f"{path} is an animated WebP, which cannot be read: save it as a GIF or a video")
+    return kind == "PNG"
+
+
 def page_count(path: Path) -> int:
     import cv2
 
     if path.suffix.lower() not in (".tif", ".tiff"):
         return 1
     with _opened(path) as file, contextlib.suppress(cv2.error):
+        if stack := _raw_stack(path, _check_header(path, file)):
+            return stack.pages
+        file.seek(0)
         return max(cv2.imcount(_plain_name(file), cv2.IMREAD_UNCHANGED), 1)
     return 1
 
@@ -40,7 +57,9 @@ def pages(path: Path, count: int, start: int = 0) -> Iterator[NDArray]:
 
     flags, batch = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH, 1
     with _opened(path) as file:
-        _check_header(path, file)
+        if stack := _raw_stack(path, _check_header(path, file)):
+            yield from (stack.page(path, file, number) for number in range(start, count))
+            return
         while start < count:
             try:
                 if count == 1:
@@ -71,15 +90,24 @@ def _plain_name(file: BinaryIO) -> str:
     return f"/dev/fd/{file.fileno()}"
 
 
-def _check_header(path: Path, file: BinaryIO) -> None:
+def _check_header(path: Path, file: BinaryIO) -> "ImageFile | None":
     """OpenCV cannot tell an image's size without decoding it. It has the last word on files that Pillow cannot read."""
     from PIL import Image
 
     with warnings.catch_warnings(action="ignore"), contextlib.suppress(OSError, ValueError):
         try:
-            check_size(path, *Image.open(file).size)
+            header = Image.open(file)
+            check_size(path, *header.size)
+            return header
         except Image.DecompressionBombError:
             raise SourceError(f"{path}: {SIZE_RULE}, and this one is far larger") from None
+    return None
+
+
+def _raw_stack(path: Path, header: "ImageFile | None") -> RawStack | None:
+    from PIL.TiffImagePlugin import TiffImageFile
+
+    return raw_stack(path, header) if isinstance(header, TiffImageFile) else None
 
 
 def _whole(path: Path, file: BinaryIO) -> NDArray[np.uint8]:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from edge_tracker.errors import SourceError
 
-# Three or more numbers in a row, as in 12.30.05, are a date or a time of day, and no decimal.
-_NUMBER = re.compile(r"((?:(?<![^_= ])-)?(?:(?<!\d[.,])(?<!\d)\d+[.,]\d+(?![.,]?\d)|\d+)(?:e-\d\d(?!\d))?)")
+# Of three or more numbers in a row, as in 12.30.5.25, only the last two can be a decimal.
+_NUMBER = re.compile(r"((?:(?<![^_= ])-)?(?:\d+[.,]\d+(?![.,]?\d)|\d+)(?:e-\d\d(?!\d))?)")
+_THREE_NUMBERS = re.compile(r"\d[.,]\d+[.,]\d")
 
 
 def in_order_of_value(paths: list[Path]) -> list[Path]:
@@ -17,7 +18,9 @@ def in_order_of_value(paths: list[Path]) -> list[Path]:
     by_value = sorted(paths, key=keys.__getitem__)
     if by_value == paths:
         return paths
-    fractions = [digits for path in paths for digits in re.findall(r"\d[.,](\d+)", path.stem)]
+    numbers = [set(_NUMBER.findall(path.stem)) for path in paths]
+    changing = set.union(*numbers) - set.intersection(*numbers)
+    fractions = [digits for number in changing for digits in re.findall(r"[.,](\d+)", number)]
     values = [next((part for part in reversed(keys[path]) if isinstance(part, Decimal)), 0) for path in by_value]
     steps = [later - earlier for earlier, later in itertools.pairwise(values)]
     is_even = 0 < max(steps) <= 3 * min(steps)
@@ -25,6 +28,9 @@ def in_order_of_value(paths: list[Path]) -> list[Path]:
     # No counter is written 033 beside 1, and no decimal 1.10 beside 1.1.
     has_leading_zero = any(len(digits) > 1 and digits[0] == "0" for digits in fractions)
     has_twins = any(keys[a] == keys[b] and a.stem != b.stem for a, b in itertools.pairwise(by_value))
+    has_trailing_zero = any(len(digits) > 1 and digits[-1] == "0" for digits in fractions)
+    if has_trailing_zero and not has_leading_zero and all(_THREE_NUMBERS.search(path.stem) for path in paths):
+        return paths  # These are dates or times of day.
     if not has_twins and (is_even or is_one_width or has_leading_zero):
         return by_value
     first, second = next((a, b) for a, b in zip(paths, by_value, strict=True) if a != b)

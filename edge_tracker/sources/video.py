@@ -15,6 +15,7 @@ from edge_tracker.sources.levels import LEVEL_SAMPLES, Levels, measure_levels
 from edge_tracker.sources.limits import check_size
 from edge_tracker.sources.planes import PlaneReader, is_deep_grey
 from edge_tracker.sources.source import EndOfSource, Source
+from edge_tracker.sources.video_stamps import StampClock, shown_rate
 from edge_tracker.sources.video_times import times_beside
 
 log = logging.getLogger(__name__)
@@ -33,8 +34,7 @@ class VideoSource(Source):
         # An absolute path, so that FFmpeg takes no colon in the name for a protocol.
         location = str(path.absolute())
         try:
-            if path.is_file():
-                _check_header(path, location)
+            self._shown_rate = _look_ahead(path, location) if path.is_file() else None
             self._container = open_container(location, PIXEL_LIMIT)
         except PermissionError as error:
             raise SourceError(f"cannot read {path}: {error.strerror}") from None
@@ -42,7 +42,6 @@ class VideoSource(Source):
             raise refusal from None
         self._pictures = self._decode()
         self._index = self._time_ns = self._undecoded = 0
-        self._stamp_ns: int | None = None
         try:
             if (stream := video_of(self._container)) is None:
                 raise refusal
@@ -79,13 +78,15 @@ class VideoSource(Source):
 
     def _choose_times(self, frame_rate: float | None) -> None:
         bare, rate = is_bare(self._container), stated_rate(self._container, self._stream)
-        self._uses_stamps = not bare and frame_rate is None
+        if not bare:
+            rate = self._shown_rate or rate
         self._listed_ns: Sequence[int] = times_beside(self._path) if bare and frame_rate is None else ()
         if len(self._listed_ns) > 1:
             rate = 1e9 * (len(self._listed_ns) - 1) / max(self._listed_ns[-1], 1)
         if not (chosen := frame_rate or rate):
             raise SourceError(f"{self.name} holds no frame rate: set source.frame_rate, or put its .pts file beside it")
-        self.frame_rate = chosen
+        self.frame_rate, base = chosen, self._stream.time_base
+        self._clock = StampClock(base, chosen) if base and not bare and frame_rate is None else None
         self.frame_count = None if bare else self._promised_frames(rate)
 
     def _promised_frames(self, rate: float | None) -> int | None:
@@ -96,24 +97,15 @@ class VideoSource(Source):
         return stream.frames or round((self._container.duration or 0) / av.time_base * (rate or 0)) or None
 
     def _time_of(self, picture: av.VideoFrame) -> int:
-        period_ns = round(1e9 / self.frame_rate)
-        if self._uses_stamps:
+        if self._clock:
             # An AVI holds only the times of decoding.
-            stamp, base = picture.dts if self._is_avi else picture.pts, self._stream.time_base
-            last_ns = self._stamp_ns
-            if stamp is not None and base:
-                self._stamp_ns = round(stamp * 1_000_000_000 * base.numerator / base.denominator)
-            elif last_ns is not None:
-                self._stamp_ns = last_ns + period_ns
-            step_ns = 0 if last_ns is None or self._stamp_ns is None else self._stamp_ns - last_ns
-            if self._index:
-                self._time_ns += step_ns if step_ns > 0 else period_ns
-        elif self._index < len(self._listed_ns):
+            return self._clock.time_ns(picture.dts if self._is_avi else picture.pts)
+        if self._index < len(self._listed_ns):
             self._time_ns = self._listed_ns[self._index]
         elif self._listed_ns:
             if self._index == len(self._listed_ns):
                 log.warning("the .pts file of %s ends after %d frames; its mean rate goes on", self.name, self._index)
-            self._time_ns += period_ns
+            self._time_ns += round(1e9 / self.frame_rate)
         else:
             return round(self._index * 1e9 / self.frame_rate)
         return self._time_ns
@@ -181,9 +173,12 @@ def _spread_pictures(location: str) -> Iterator[av.VideoFrame]:
                 stream.codec_context.flush_buffers()
 
 
-def _check_header(path: Path, location: str) -> None:
+def _look_ahead(path: Path, location: str) -> float | None:
+    """Check the size of the frames, and give their rate. Nothing is decoded."""
     if not path.stat().st_size:
         raise SourceError(f"{path} is empty")
     with open_container(location, {"skip_frame": "all", "probesize": "100000"}) as container:
-        if stream := video_of(container):
-            check_size(path, stream.codec_context.width, stream.codec_context.height)
+        if not (stream := video_of(container)):
+            return None
+        check_size(path, stream.codec_context.width, stream.codec_context.height)
+        return shown_rate(container, stream)

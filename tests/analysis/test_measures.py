@@ -63,6 +63,13 @@ def test_the_frames_of_a_time_lapse_are_not_gaps(tmp_path):
     assert (target.distance, target.seen_s, target.gaps) == (245, 49 * 600, [])
 
 
+@pytest.mark.parametrize("rate", [1 / 86400, 10_000, 1e6])
+def test_the_top_speed_of_a_dash_is_found_at_any_rate(tmp_path, rate):
+    records = records_of(100j + 5 * np.clip(np.arange(200), 80, 120))
+    target = only_target(write_log(tmp_path / "log.csv", [one._replace(time=one.frame / rate) for one in records]))
+    assert (target.top_speed / rate, target.distance, target.bridged_s) == pytest.approx((5, 200, 0), rel=0.01)
+
+
 def test_a_visit_goes_on_through_a_short_gap_and_ends_at_a_long_one(tmp_path):
     path = 10 * MINUTE + 100j
     path[400:430] = path[600:900] = np.nan

@@ -26,4 +26,5 @@ def test_a_run_takes_its_files_rate_and_replays(tmp_path, rate):
     settings = "--method", "histogram", "--set", "tracker.feature=colour", "--set", f"source.frame_rate={rate:.12f}"
     run_command("run", folder, "--box", "40,60,40,40", *settings, "--log", log, "--record", tmp_path / "kept")
     assert [float(row["vx"]) / rate for row in read_rows(log)[5:]] == pytest.approx([200 / 29] * 3, rel=0.1)
+    assert [float(row["time"]) * rate for row in read_rows(log)] == pytest.approx(range(8), abs=0.001)
     assert run_command("replay", tmp_path / "kept").returncode == 0

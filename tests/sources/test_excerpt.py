@@ -8,6 +8,7 @@ from edge_tracker.runtime.replay import replay_recording
 from edge_tracker.sources.opening import open_source
 from edge_tracker.sources.recording import RecordingSource
 from tests.runtime.scripts import read_rows
+from tests.sources.footage import write_images
 
 
 def opened(name="sim:blur", **span):
@@ -33,6 +34,12 @@ def test_a_bad_span_is_refused(span):
 def test_both_ends_are_included(span):
     with opened(**span) as source:
         assert [frame.index for frame in source] == [3, 4, 5, 6] and source.frame_count == 4
+
+
+def test_a_time_names_one_frame_of_a_fast_camera(tmp_path):
+    folder = write_images(tmp_path, [f"{index}.png" for index in range(9)])
+    with opened(str(folder), frame_rate=10_000, start="0.3ms", end="0.6ms") as source:
+        assert [frame.index for frame in source] == [3, 4, 5, 6]
 
 
 def test_a_start_past_the_end_of_the_file_says_how_long_it_is():

@@ -4,6 +4,7 @@ import os
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from edge_tracker.config.source import SourceSettings
 from edge_tracker.errors import SourceError
@@ -24,6 +25,9 @@ def open_path(path, **settings):
         "-0.5 -0.25 0.0 0.25",
         "1700000000.95 1700000001.0 1700000001.05 1700000001.1",
         "12.30.9 12.30.10 12.31.0",
+        "2024.01.1 2024.01.2 2024.01.10 2024.02.1",
+        "12.30.0.25 12.30.0.5 12.30.0.75 12.30.1.0",
+        "cam1.0.25 cam1.0.5 cam1.0.75",
         "cam-1 cam-2 cam-10",
     ],
 )
@@ -32,7 +36,7 @@ def test_names_are_ordered_by_value(tmp_path, stems):
     assert [scene_index_of(frame) for frame in open_path(tmp_path)] == list(range(len(stems.split())))
 
 
-@pytest.mark.parametrize("stems", ["1.1 1.2 1.10", "1.8 1.9 1.11 1.12"])
+@pytest.mark.parametrize("stems", ["1.1 1.2 1.10", "1.8 1.9 1.11 1.12", "v1.05_1.8 v1.05_1.9 v1.05_1.11 v1.05_1.12"])
 def test_names_with_two_readings_are_refused(tmp_path, stems):
     with pytest.raises(SourceError, match="can be read two ways"):
         open_path(write_images(tmp_path, [f"{stem}.png" for stem in stems.split()]))
@@ -44,6 +48,34 @@ def test_every_page_of_every_stack_is_a_frame(tmp_path):
         (tmp_path / "new.tif").rename(tmp_path / name)
     assert [scene_index_of(frame) for frame in open_path(tmp_path)] == list(range(10))
     assert open_path(tmp_path / "1.tif").frame_count == 5
+
+
+@pytest.mark.parametrize("kind", ["u1", "<u2", ">u2", "<f4"])
+def test_a_stack_that_lists_only_its_first_page_is_read_whole(tmp_path, kind):
+    path, images = tmp_path / "big.tif", np.array([np.full((16, 24), level) for level in (0, 51, 255)], kind)
+    Image.fromarray(images[0]).save(path, description="ImageJ=1.54f\nimages=3\nslices=3\n")
+    path.write_bytes(path.read_bytes() + images[1:].tobytes())
+    assert [(frame.width, frame.y[0, 0]) for frame in open_path(path)] == [(24, 16), (24, 60), (24, 235)]
+    path.write_bytes(path.read_bytes()[:-1])
+    with pytest.raises(SourceError, match="cut short after 2 of its 3 pages"):
+        list(open_path(path))
+
+
+def write_pages(path, **options):
+    first, *rest = (Image.fromarray(SCENE.frame(index).to_bgr()[:, :, ::-1]) for index in range(6))
+    first.save(path, save_all=True, append_images=rest, **options)
+    return path
+
+
+def test_an_animated_png_is_a_video(tmp_path):
+    frames = open_path(write_pages(tmp_path / "a.png", duration=200))
+    assert [(scene_index_of(frame), frame.time_ns) for frame in frames] == [(i, i * 2 * 10**8) for i in range(6)]
+
+
+@pytest.mark.parametrize(("name", "reason"), [("a.tif", "2 channels and 3 frames"), ("a.webp", "animated WebP")])
+def test_pages_that_would_be_misread_are_refused(tmp_path, name, reason):
+    with pytest.raises(SourceError, match=reason):
+        open_path(write_pages(tmp_path / name, description="ImageJ=1.54f\nimages=6\nchannels=2\nframes=3\n"))
 
 
 @pytest.mark.parametrize(("kind", "black", "step"), [(np.uint16, 7860, 2), (np.int16, -50, 1), (np.float32, 0.5, 0.25)])

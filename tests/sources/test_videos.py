@@ -76,6 +76,19 @@ def test_a_sound_file_gives_every_frame_at_its_time(tmp_path, name, codec, pixel
     assert source.ended_early is None
 
 
+@pytest.mark.parametrize("rate", [240, 900, 2000, 10_000])
+def test_a_fast_camera_has_even_times_in_a_file_of_whole_milliseconds(tmp_path, rate):
+    video = write_video(tmp_path / "a.mkv", codec="libx264", frame_rate=rate, options={"bf": "0"})
+    assert times_ms(video) == pytest.approx([index * 1000 / rate for index in range(30)], rel=1e-4)
+
+
+def test_uneven_times_are_kept_and_the_rate_is_not_that_of_their_clock(tmp_path):
+    original = write_video(tmp_path / "a.ts", codec="libx264", frame_rate=90_000, options={"bf": "0"})
+    source = open_path(remux(original, tmp_path / "b.ts", lambda pts: 3000 * pts + pts * pts * 77 % 901))
+    assert source.frame_rate == pytest.approx(30, rel=0.1)
+    assert [round(frame.time_ns * 9e-5) for frame in source] == [3000 * i + i * i * 77 % 901 for i in range(30)]
+
+
 def test_trimmed_and_skipped_frames_are_no_damage(tmp_path):
     trimmed = open_path(remux(write_video(tmp_path / "a.mp4"), tmp_path / "b.mp4", lambda pts: pts - 5 * 512))
     assert (len(list(trimmed)), trimmed.frame_count, trimmed.ended_early) == (25, 25, None)
