@@ -3,7 +3,7 @@
 from collections import deque
 from statistics import median_low
 
-# A frame that is later than this, beyond two periods, follows a real gap.
+# A frame that is later than this, beyond two periods, follows a real gap or begins a backlog.
 _LONGEST_HOLD_UP_NS = 500_000_000
 # Each step makes up this part of the drift from the arrivals, and differs from the period by at most a tenth.
 _DRIFT_PARTS = 32
@@ -20,9 +20,26 @@ class ArrivalClock:
         self._bunch_end_ns: int | None = None
         self._in_bunch = 0
         self._time_ns = self._lead_ns = 0
+        self.is_held_up = False
+        """A frame came far too late. Only the frames after it can show why, so the stamps wait for `settle`."""
+
+    @property
+    def lateness_ns(self) -> int:
+        """How long after its time the newest frame came."""
+        return self._arrivals_ns[-1] - self._time_ns
+
+    def settle(self) -> int:
+        """Take the lateness that remains for a real gap. Give what to add to the stamps since the hold-up."""
+        gap_ns = max(self.lateness_ns, 0)
+        self._time_ns += gap_ns
+        self._lateness_ns.clear()
+        self.is_held_up = False
+        return gap_ns
 
     def stamp_ns(self, arrival_ns: int) -> int:
-        if self._arrivals_ns:
+        if self.is_held_up:
+            self._time_ns += self._period_ns
+        elif self._arrivals_ns:
             self._learn_period(arrival_ns)
             self._advance(arrival_ns)
         else:
@@ -52,8 +69,7 @@ class ArrivalClock:
             # The frames of the opening burst were taken before the first of them arrived.
             self._time_ns, self._lead_ns = arrival_ns, self._lead_ns - lateness_ns
         elif lateness_ns > _LONGEST_HOLD_UP_NS + 2 * self._period_ns:
-            self._time_ns = arrival_ns
-            self._lateness_ns.clear()
+            self.is_held_up = True
         else:
             self._lateness_ns.append(lateness_ns)
             most_ns = self._period_ns // 10

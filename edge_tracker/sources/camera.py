@@ -26,7 +26,9 @@ class Capture(NamedTuple):
     """If the camera states it."""
     release: Callable[[], None] = lambda: None
     arrival_ns: int | None = None
-    """Where the stamp is only an estimate: when the frame came in, from which its age then counts."""
+    """When the frame came in, if it has waited since to be decoded."""
+    due_ns: int | None = None
+    """Where the stamp is only an estimate: the time from which the frame's age counts."""
 
 
 class Camera(ABC):

@@ -101,9 +101,9 @@ class LiveSource(Source):
                 raise CameraFault("no frames are coming: check the cable and the power supply")
 
     def _offer(self, capture: Capture) -> None:
-        place = self._timeline.place(time.monotonic_ns(), capture.stamp_ns, capture.period_ns)
-        if capture.arrival_ns is not None:
-            place = place._replace(clock_offset_ns=capture.arrival_ns - place.time_ns)
+        place = self._timeline.place(capture.arrival_ns or time.monotonic_ns(), capture.stamp_ns, capture.period_ns)
+        if capture.due_ns is not None:
+            place = place._replace(clock_offset_ns=capture.due_ns - place.time_ns)
         if self.problem is not None:
             log.info("%s gives frames again", self.name)
         self.problem, self._retry_s = None, FIRST_RETRY_S

@@ -69,11 +69,13 @@ class StreamCamera(Camera):
         self._frames += 1
         if self._time_base and picture.pts is not None:
             self._shown_s = float(picture.pts * self._time_base)
-            return Capture(self._reader.planes(picture), round(picture.pts * self._time_base * 1_000_000_000))
+            stamp_ns = round(picture.pts * self._time_base * 1_000_000_000)
+            return Capture(self._reader.planes(picture), stamp_ns, arrival_ns=received.arrival_ns)
         # RTSP can leave its first frame without a time, and no other clock may stand in for one frame.
         if self._time_base and self._frames == 1:
             return None
-        return Capture(self._reader.planes(picture), received.smoothed_ns, arrival_ns=received.arrival_ns)
+        planes = self._reader.planes(picture)
+        return Capture(planes, received.smoothed_ns, arrival_ns=received.arrival_ns, due_ns=received.due_ns)
 
     def close(self) -> None:
         receiver, self._receiver = self._receiver, None
