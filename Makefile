@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BUILD := $(CURDIR)/.build
 BIN := .venv/bin
+WORKERS := --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 # Caches stay in the checkout.
@@ -10,14 +11,18 @@ export EDGE_TRACKER_CACHE := $(BUILD)/cache
 SYSTEM_PACKAGES := arduino-core-avr avr-libc ca-certificates chromium debian-archive-keyring gcc gcc-avr git \
 	libc6-dev libelf-dev libsimavr-dev mmdebstrap mosquitto mosquitto-clients openssl qemu-user shellcheck systemd
 
-.PHONY: demo test lint test-tools system-packages peer-packages
+.PHONY: demo test test-without-rigs lint test-tools system-packages peer-packages
 
 demo: .venv/has-package
 	$(BIN)/edge-tracker demo
 
 # The scratch folder is not in the checkout, since the path of a socket must be short.
 test: lint
-	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && TMPDIR=$$scratch $(BIN)/pytest $(PYTEST_ARGS)
+	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && TMPDIR=$$scratch $(BIN)/pytest $(WORKERS) $(PYTEST_ARGS)
+
+test-without-rigs: export EDGE_TRACKER_ARM_RIG := none
+test-without-rigs: export EDGE_TRACKER_CAMERA_RIG := none
+test-without-rigs: test
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

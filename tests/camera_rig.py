@@ -7,13 +7,17 @@ from pathlib import Path
 from tests.support import BUILD, ROOT, missing
 
 
-def rig_command(*command):
-    """The current folder keeps its path inside."""
+def require_camera_rig():
     root = Path(os.environ.get("EDGE_TRACKER_CAMERA_RIG", BUILD / "camera-rig"))
     if not (root / "opt/frames/0.jpg").exists():
         missing("the camera rig is not built: run `make test-tools`")
     if os.geteuid() != 0:
         missing("the camera rig needs root")
+
+
+def rig_command(*command):
+    """The current folder keeps its path inside."""
+    require_camera_rig()
     return [ROOT / "tools/camera_rig/enter.sh", *map(str, command)]
 
 

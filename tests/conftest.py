@@ -5,13 +5,14 @@ import pytest
 from hypothesis import settings
 
 from tests.arm_rig import ArmCheck, why_unavailable
-from tests.support import BUILD, ROOT, missing
+from tests.support import BUILD, ROOT, missing, run_command
 from tools.rigs.system import MissingToolError
 
 # Set at import, before any kernel loads; subprocesses inherit them.
 os.environ.setdefault("EDGE_TRACKER_CACHE", str(BUILD / "cache"))
 os.environ.setdefault("MPLCONFIGDIR", str(BUILD / "matplotlib"))
 os.environ.setdefault("PIP_CACHE_DIR", str(BUILD / "pip"))
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The float twins gain nothing from threads, which spin when idle.
 os.environ["PYTHONPATH"] = str(ROOT)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -20,7 +21,20 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    items.sort(key=_needs_arm)
+    """The slowest file comes first, so that no worker is left to finish it alone."""
+    items.sort(key=lambda item: (_needs_arm(item), item.path.name != "test_installed.py"))
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """The ARM check needs a core of its own, and must start only once, so with that rig there are no workers."""
+    return None if why_unavailable() else 0
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes():
+    """Compile every method before the workers start, or each of them would."""
+    run_command("doctor", "golden", "--all-methods", timeout=None)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -13,7 +13,7 @@ from edge_tracker.config.tracker import METHOD_SETTINGS
 from edge_tracker.core import tables
 from edge_tracker.simulator import scene_names
 from tests.small_clips import LENGTHS, write_small_clips
-from tests.support import COMMAND, ROOT, run_command
+from tests.support import BUILD, COMMAND, ROOT, run_command
 
 
 @pytest.fixture(scope="module")
@@ -67,13 +67,16 @@ def test_a_damaged_kernel_table_fails(tmp_path, folder, monkeypatch):
 
 
 def test_truncation_in_place_of_rounding_fails(tmp_path):
-    """On a copy of the package with one line changed: Python looks in the working folder first."""
-    shutil.copytree(ROOT / "edge_tracker", tmp_path / "edge_tracker", ignore=shutil.ignore_patterns("__pycache__"))
-    path = tmp_path / "edge_tracker" / "core" / "arithmetic.py"
+    """On a copy of the package with one line changed. It is always in one place, so that its kernels stay cached."""
+    home = BUILD / "truncating"
+    shutil.rmtree(home / "edge_tracker", ignore_errors=True)
+    shutil.copytree(ROOT / "edge_tracker", home / "edge_tracker", ignore=shutil.ignore_patterns("__pycache__"))
+    path = home / "edge_tracker" / "core" / "arithmetic.py"
     rounding = "(value + (1 << (bits - 1)) + (value >> 63)) >> bits"
     assert path.read_text().count(rounding) == 1
     path.write_text(path.read_text().replace(rounding, "value >> bits"))
-    report = validate(tmp_path, "sim:translation", env=os.environ | {"EDGE_TRACKER_CACHE": str(tmp_path / "cache")})
+    variables = {"PYTHONPATH": str(home), "EDGE_TRACKER_CACHE": str(home / "cache")}
+    report = validate(tmp_path, "sim:translation", env=os.environ | variables)
     assert any(name.startswith("stage") for name in broken(report))
 
 

@@ -11,12 +11,12 @@ import pytest
 
 from edge_tracker.core.jit import OPTIONS, Kernel
 from tests.methods import VARIANTS, eventful_scene, follow
-from tests.support import ROOT
+from tests.support import BUILD, ROOT
 
 
 @pytest.fixture(scope="module")
-def findings(tmp_path_factory):
-    environment = {**os.environ, "NUMBA_BOUNDSCHECK": "1", "EDGE_TRACKER_CACHE": str(tmp_path_factory.mktemp("cache"))}
+def findings():
+    environment = {**os.environ, "NUMBA_BOUNDSCHECK": "1", "EDGE_TRACKER_CACHE": str(BUILD / "cache-with-bounds")}
     command = [sys.executable, "-m", "tests.core.checked_run"]
     result = subprocess.run(command, capture_output=True, text=True, env=environment, cwd=ROOT)
     assert result.returncode == 0, result.stderr

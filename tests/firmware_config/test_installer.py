@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.camera_rig import require_camera_rig
 from tests.support import ROOT, free_port, missing, require_tool, wait_until
 
 pytestmark = pytest.mark.timeout(1500)
@@ -57,8 +58,9 @@ class Debian:
 @pytest.fixture(scope="module", params=SYSTEM_NUMPY)
 def debian(request, tmp_path_factory):
     """Installed once, by a user who says yes to the web page."""
-    if os.geteuid() != 0 or not (APT_SOURCES.exists() or "DEBIAN_MIRROR" in os.environ):
-        missing("the installer's test needs root on Debian")
+    require_camera_rig()  # These roots need the same tools, and take minutes, so they come and go with that rig.
+    if not (APT_SOURCES.exists() or "DEBIAN_MIRROR" in os.environ):
+        missing("the installer's test needs Debian")
     root = tmp_path_factory.mktemp(request.param) / "root"
     debian = Debian(root, request.param)
     keyboard, terminal = pty.openpty()
