@@ -39,6 +39,7 @@ class Sightings:
 class _TargetRows:
     first_s: float
     last_s: float = -math.inf
+    last_seen_s: float = -math.inf
     columns: dict[str, bytearray] = field(default_factory=lambda: defaultdict(bytearray))
     """These grow in place. Joining a list of arrays would need twice the memory."""
 
@@ -68,13 +69,14 @@ class Log:
         if "world" in columns:
             self.rows_in_world += int(np.isfinite(columns["world"][seen]).sum())
         for own in _rows_of_each_target(rows["id"]):
-            target_id, times = int(rows["id"][own[0]]), columns["time_s"][own]
+            target_id, times, sighted = int(rows["id"][own[0]]), columns["time_s"][own], own[seen[own]]
             kept = self._targets.setdefault(target_id, _TargetRows(times[0]))
-            if (backwards := np.diff(times, prepend=kept.last_s) < 0).any():
+            # Only sightings count, since release 0.1.0 could time a `no_signal` row after the next frame.
+            seen_s = np.append(kept.last_seen_s, columns["time_s"][sighted])
+            if (backwards := np.diff(seen_s) < 0).any():
                 advice = "sort the rows by time, or keep each run in a file of its own"
-                raise block.refusal(own[backwards.argmax()], f"the time of target {target_id} goes back: {advice}")
-            kept.last_s = times[-1]
-            sighted = own[seen[own]]
+                raise block.refusal(sighted[backwards.argmax()], f"the time of target {target_id} goes back: {advice}")
+            kept.last_s, kept.last_seen_s = max(kept.last_s, times.max()), seen_s[-1]
             for name, column in columns.items():
                 kept.columns[name] += column[sighted].astype(_TYPES[name], copy=False).data
 

@@ -39,14 +39,15 @@ def validate(
     ship with the package are used. Accuracy is scored where there is ground truth. The exit status is 1 if a
     tolerance is broken.
     """
-    asked = settings_from_flags(config, method, assignments).tracker if config or method or assignments else None
+    given = settings_from_flags(config, method, assignments)
+    asked = given.tracker if config or method or assignments else None
 
     from edge_tracker.validation.cases import plan_cases
     from edge_tracker.validation.report.files import report_folder, write_report
     from edge_tracker.validation.report.text import as_text
     from edge_tracker.validation.session import run_cases
 
-    settings, cases = plan_cases(sources, boxes, asked)
+    settings, cases = plan_cases(sources, boxes, asked, given.source)
     report = report_folder(folder.expanduser())
     findings = run_cases(cases, settings)
     click.echo(as_text(findings.summary))

@@ -23,6 +23,10 @@ AnglePair = Annotated[tuple[Angle, ...], Meta(min_length=2, max_length=2)]
 Gain = Annotated[float, Meta(gt=0, le=32)]
 
 
+def rate_within_limits(frame_rate: float) -> float:
+    return min(max(frame_rate, SLOWEST_FRAME_RATE), FASTEST_FRAME_RATE)
+
+
 class Moment(NamedTuple):
     """A frame's number or, if `seconds` is given, a time from the first frame."""
 

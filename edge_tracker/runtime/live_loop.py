@@ -105,6 +105,9 @@ class LiveLoop(Loop):
             self._handle_no_signal()
             return
         after_gap = self._silence_reported_at is not None and self.source.endless
+        if after_gap and self._is_overtaken(frame):
+            self._heard_at = time.monotonic()
+            return
         if frame.planes[1:3] != self._size:
             after_gap |= self._accept_size(frame)
         if self._watched:
@@ -118,6 +121,12 @@ class LiveLoop(Loop):
     def _change_targets(self, frame: Frame | None) -> None:
         self.acquire(frame)
         self.dispatcher.serve(frame)
+
+    def _is_overtaken(self, frame: Frame) -> bool:
+        """Say whether a backlog's frame was captured before the last `no_signal` record, so that time would go back."""
+        captured_at = (frame.time_ns + self.source.clock_offset_ns) / 1e9
+        is_old = captured_at < (self._silence_reported_at or 0) - POLL_S
+        return is_old and bool(self._size) and self._seconds(frame.time_ns) < self._records[0].time
 
     def _accept_size(self, frame: Frame) -> bool:
         """Note the frame's size, and say whether it has changed. Only a camera or a stream may change its size."""
@@ -144,7 +153,8 @@ class LiveLoop(Loop):
         self._silence_reported_at = now
         # The record's time is the start of this wait, because the next frame may have been captured during the wait.
         index, time_s = self._last_frame
-        self._report_no_signal(index, round(time_s + silent_s - POLL_S, 3) if self._size else 0.0)
+        time_s = round(time_s + silent_s - POLL_S, 3) if self._size else 0.0
+        self._report_no_signal(index, max(time_s, self._records[0].time) if self._records else time_s)
 
     def _wait_for_viewer(self, frame: Frame) -> None:
         if not self.meter.frames and not self.expects_target:

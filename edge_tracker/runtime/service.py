@@ -11,7 +11,7 @@ from edge_tracker.acquisition.members import make_acquirers
 from edge_tracker.acquisition.tap import extent_at
 from edge_tracker.config import Settings
 from edge_tracker.config.log import STANDARD_OUTPUT
-from edge_tracker.config.source import FASTEST_FRAME_RATE, SLOWEST_FRAME_RATE
+from edge_tracker.config.source import rate_within_limits
 from edge_tracker.errors import SettingError
 from edge_tracker.frame import SMALLEST_SIDE, Frame
 from edge_tracker.links.link import Link
@@ -68,7 +68,7 @@ def prepare_loop(
     if source.endless or settings.web.listen is not None:
         places = PlacesFile(settings).load()
         settings = replace(settings, world=places.world, zones=places.zones)
-    frame_rate = min(max(source.frame_rate, SLOWEST_FRAME_RATE), FASTEST_FRAME_RATE)
+    frame_rate = rate_within_limits(source.frame_rate)
     settings = replace(settings, tracker=replace(settings.tracker, frame_rate=frame_rate))
     acquirers = make_acquirers(source, settings, fresh_targets)
     loop = LiveLoop(

@@ -10,7 +10,7 @@ import msgspec
 
 from edge_tracker.acquisition.targets import Targets
 from edge_tracker.config.secrets import hide_passwords
-from edge_tracker.config.source import SourceSettings
+from edge_tracker.config.source import SourceSettings, rate_within_limits
 from edge_tracker.config.tracker import TrackerSettings, tracker_settings
 from edge_tracker.errors import BoxError, SettingError, SourceError, StorageError
 from edge_tracker.frame import Frame
@@ -31,6 +31,8 @@ from edge_tracker.track import Box
 from edge_tracker.tracker import Tracker
 from edge_tracker.validation.scores import ON_TARGET_OVERLAP, box_array, overlaps
 
+_AS_THEY_ARE = SourceSettings()
+
 
 class Moment(NamedTuple):
     frame: Frame
@@ -45,11 +47,12 @@ class Moment(NamedTuple):
 class Case(NamedTuple):
     name: str
     frame_count: int | None
+    frame_rate: float
     moments: Callable[[], Iterator[Moment]]
 
 
 def plan_cases(
-    sources: Sequence[str], boxes: Sequence[Box], asked: TrackerSettings | None
+    sources: Sequence[str], boxes: Sequence[Box], asked: TrackerSettings | None, reading: SourceSettings = _AS_THEY_ARE
 ) -> tuple[TrackerSettings, list[Case]]:
     """Opens every source once, so that a bad one is refused before any work. Recordings bring their own settings."""
     # The demo is the other scenes' events over again, and as long as four of them.
@@ -62,7 +65,10 @@ def plan_cases(
     settings = msgspec.structs.replace(asked or tracker_settings(), arithmetic="integer")
     cases = []
     for name in names:
-        cases += _recorded_cases(Path(name), settings) if name in recordings and not boxes else _cases(name, boxes)
+        if name in recordings and not boxes:
+            cases += _recorded_cases(Path(name), settings)
+        else:
+            cases += _cases(SourceSettings(name, frame_rate=reading.frame_rate, levels=reading.levels), boxes)
     return settings, cases
 
 
@@ -75,20 +81,21 @@ def _members(name: str) -> list[str]:
     return [str(member) for member in (recordings_in(path) if is_recording(path) else list_clips(path)) or [path]]
 
 
-def _cases(name: str, boxes: Sequence[Box]) -> list[Case]:
-    with open_source(SourceSettings(name)) as source:
+def _cases(named: SourceSettings, boxes: Sequence[Box]) -> list[Case]:
+    with open_source(named) as source:
         if not boxes and not any(source.truth or ()):
             raise SettingError(f"{source.name} has no ground truth to start from: give --box X,Y,W,H")
+        count, rate = source.frame_count, rate_within_limits(source.frame_rate)
         if len(boxes) <= 1:
-            return [Case(source.name, source.frame_count, partial(_moments, name, *boxes))]
+            return [Case(source.name, count, rate, partial(_moments, named, *boxes))]
         return [
-            Case(f"{source.name}, box {number}", source.frame_count, partial(_moments, name, box))
+            Case(f"{source.name}, box {number}", count, rate, partial(_moments, named, box))
             for number, box in enumerate(boxes, 1)
         ]
 
 
-def _moments(name: str, box: Box | None = None) -> Iterator[Moment]:
-    with open_source(SourceSettings(name)) as source:
+def _moments(named: SourceSettings, box: Box | None = None) -> Iterator[Moment]:
+    with open_source(named) as source:
         truth, annotated_count, started = source.truth or (), _annotated_count(source, box), False
         for frame in source:
             true_box = truth[frame.index] if frame.index < len(truth) else None
@@ -123,7 +130,12 @@ def _recorded_cases(path: Path, settings: TrackerSettings) -> list[Case]:
     if not frame_counts:
         raise SettingError(f"the recording {path} holds no target: give --box X,Y,W,H")
     return [
-        Case(f"{path}, target {target_id}", count, partial(_recorded_moments, path, target_id, settings))
+        Case(
+            f"{path}, target {target_id}",
+            count,
+            settings.frame_rate,
+            partial(_recorded_moments, path, target_id, settings),
+        )
         for target_id, count in frame_counts.items()
     ]
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
@@ -54,7 +55,12 @@ def run_cases(cases: Sequence[Case], settings: TrackerSettings) -> Findings:
         outcomes = [outcome for case in cases if (outcome := session.run(case, bar.update))]
     if not any(outcome.trace.rows["is_step"].any() for outcome in outcomes):
         raise SourceError("there is nothing to compare: a target must be followed for at least two frames")
-    summary = summarise([(outcome.name, outcome.trace) for outcome in outcomes], session.stages, settings)
+    settings = replace(settings, frame_rate=cases[0].frame_rate)
+    summary = summarise(
+        [(outcome.name, outcome.trace) for outcome in outcomes],
+        session.stages,
+        settings,
+    )
     return Findings(summary, outcomes, session.worst_frames.kept)
 
 
@@ -67,7 +73,7 @@ class _Session:
     def run(self, case: Case, count_frame: Callable[[], object]) -> Outcome | None:
         # A file's name can hold bytes that are not text.
         name = hide_passwords(case.name).encode(errors="replace").decode()
-        trio, rows, opening = Trio(self.settings), bytearray(), None
+        trio, rows, opening = Trio(replace(self.settings, frame_rate=case.frame_rate)), bytearray(), None
         for number, moment in enumerate(case.moments()):
             try:
                 row = self._advance(name, trio, moment, check_stages=number % STAGE_INTERVAL == 1)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from edge_tracker.analysis import log_file
 from edge_tracker.analysis.report import as_csv, as_page
 from edge_tracker.errors import StorageError
+from edge_tracker.track import State
 from tests.analysis.logs import only_target, records_of, summarise, write_log
 from tests.support import ROOT
 
@@ -106,6 +107,11 @@ def test_a_damaged_log_is_refused_with_its_line(log, damage, reason):
     log.write_text("\n".join(lines), errors="surrogateescape")
     with pytest.raises(StorageError, match=f"log.csv, line 64: .*{reason}"):
         summarise(log)
+
+
+def test_a_row_of_no_signal_may_be_later_than_the_next_frame(tmp_path):
+    records = [*RECORDS[:45], RECORDS[45]._replace(time=3.0, state=State.NO_SIGNAL), *RECORDS[46:]]
+    assert_is_whole(only_target(write_log(tmp_path / "log.csv", records, COLUMNS)))
 
 
 def test_damaged_json_is_refused_with_its_line(tmp_path):

@@ -10,7 +10,19 @@ from edge_tracker.commands import Learn, Select, Status
 from edge_tracker.errors import LinkError, SettingError, SourceError
 from edge_tracker.frame import Frame
 from edge_tracker.runtime import meter
-from tests.runtime.scripts import BY_COLOUR, SCENE, Run, Until, box_at, frames, is_on, play, read_rows, replies
+from tests.runtime.scripts import (
+    BY_COLOUR,
+    SCENE,
+    Run,
+    ScriptedSource,
+    Until,
+    box_at,
+    frames,
+    is_on,
+    play,
+    read_rows,
+    replies,
+)
 
 
 class BrokenLink(Run):
@@ -66,6 +78,15 @@ def test_c1_a_gap_shows_in_the_log_and_the_target_is_found_after_it(tmp_path):
     assert all(float(one["time"]) < float(other["time"]) for one, other in pairwise(rows))
     assert [event.event for event in run.events if event.id is None] == ["no_signal", "signal"]
     assert is_on(run.records[-1], 89)
+
+
+def test_a_backlog_after_a_silence_does_not_turn_time_back(monkeypatch):
+    # All frames were captured a minute ago.
+    old = property(lambda _: time.monotonic_ns() - 60 * 10**9, lambda *_: None)
+    monkeypatch.setattr(ScriptedSource, "clock_offset_ns", old)
+    run = play([*frames(0, 10), silences(1), *frames(10, 160)], BY_COLOUR, endless=True)
+    times = [record.time for record in run.records]
+    assert times == sorted(times) and run.records[-1].frame == 159
 
 
 def test_commands_are_answered_before_any_frame_has_come():

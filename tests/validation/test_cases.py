@@ -3,12 +3,14 @@ import tracemalloc
 import pytest
 
 from edge_tracker import Box
+from edge_tracker.config.source import SourceSettings
 from edge_tracker.errors import SourceError
 from edge_tracker.simulator.export import write_clip
 from edge_tracker.validation.cases import plan_cases
 from edge_tracker.validation.session import run_cases
 from edge_tracker.validation.trace import ROW
 from tests.small_clips import SCENE
+from tests.sources.footage import write_video
 
 ROUND_TARGET = "38,48,24,24"
 
@@ -57,3 +59,10 @@ def test_memory_grows_only_by_the_figures_of_each_frame(tmp_path):
     run_cases(cases, settings)  # This loads the kernels and fills the caches.
     growth_a_frame = (peak_bytes(130) - peak_bytes(30)) / 100
     assert growth_a_frame < 20 * ROW.itemsize < 160 * 120 / 4
+
+
+def test_a_file_is_validated_at_the_rate_that_is_set(tmp_path):
+    video = write_video(tmp_path / "fast.mjpeg", codec="mjpeg")
+    settings, cases = plan_cases([str(video)], [Box(40, 60, 40, 40)], None, SourceSettings(frame_rate=100_000))
+    summary = run_cases(cases, settings).summary
+    assert summary.passed and cases[0].frame_rate == 100_000
