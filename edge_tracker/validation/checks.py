@@ -13,6 +13,7 @@ from edge_tracker.validation.trace import Trace
 PERCENT, PIXELS, BITS, FRAMES = "%", "px", "LSB", "frames"
 # A confidence that lies on a threshold can tip either way, so even a short clip may have a frame or two like that.
 OTHER_STATE_SHARE, OTHER_STATES_IN_ANY_CLIP = 0.01, 2
+TIE_SHARE = 0.05
 
 Traces = Sequence[tuple[str, Trace]]
 Limits = Iterator[tuple[str, float, float, str, str]]  # Each has a name, a value, a limit, a unit and its worst case.
@@ -62,6 +63,8 @@ def _step_limits(traces: Traces) -> Limits:
     yield "model error, median", steps.model_percent.median, 1, PERCENT, worst(whole.rows["model_error"], True)
     most = max(int(OTHER_STATE_SHARE * steps.frames), OTHER_STATES_IN_ANY_CLIP)
     yield "different states", int(whole.other_state.sum()), most, FRAMES, worst(whole.other_state.astype(float))
+    most = max(int(TIE_SHARE * steps.frames), OTHER_STATES_IN_ANY_CLIP)
+    yield "ties", int(whole.is_tie.sum()), most, FRAMES, worst(whole.apart_px * whole.is_tie)
 
 
 def _stage_limits(stages: Mapping[str, StageTally], method: str) -> Limits:

@@ -58,11 +58,12 @@ class Quantisation(Struct):
     """The frames after which both trackers are lost."""
     different_peaks: int
     different_states: int
+    ties: int
 
     @classmethod
     def of(cls, trace: Trace) -> Self:
         errors = StepErrors.of(trace.only(trace.following)), StepErrors.of(trace.only(trace.both_lost))
-        return cls(*errors, int(trace.other_peak.sum()), int(trace.other_state.sum()))
+        return cls(*errors, int(trace.other_peak.sum()), int(trace.other_state.sum()), int(trace.is_tie.sum()))
 
 
 class Drift(Struct):

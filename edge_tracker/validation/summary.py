@@ -21,7 +21,7 @@ VERSION = 1
 
 
 class Disagreement(Struct):
-    """A frame in which, from the same state, the two picked different peaks or states."""
+    """A frame in which, from the same state, the two picked different peaks or states, or sides of a tie."""
 
     source: str
     frame: int
@@ -30,6 +30,7 @@ class Disagreement(Struct):
     float_state: State
     integer_box: Box
     float_box: Box
+    is_tie: bool
 
 
 class SourceFigures(Struct):
@@ -101,16 +102,17 @@ def _accuracy(traces: Sequence[Trace]) -> dict[str, Accuracy]:
 
 
 def _disagreements(source: str, trace: Trace) -> list[Disagreement]:
-    found = trace.only(trace.other_peak | trace.other_state)
+    found = trace.only(trace.disagrees)
     return [
         Disagreement(
             source,
             int(row["frame"]),
-            float(np.hypot(*offset_px)),
+            float(apart_px),
             STATES[row["integer"]["state"]],
             STATES[row["stepped"]["state"]],
             Box(*row["integer"]["box"].tolist()),
             Box(*row["stepped"]["box"].tolist()),
+            bool(row["is_tie"]),
         )
-        for row, offset_px in zip(found.rows, found.offsets_px, strict=True)
+        for row, apart_px in zip(found.rows, found.apart_px, strict=True)
     ]

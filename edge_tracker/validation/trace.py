@@ -26,6 +26,8 @@ ROW = np.dtype(
         ("is_step", np.bool_),  # It is false for a frame that the target was learnt from.
         ("truth", np.float64, 4),
         ("annotated", np.bool_),
+        ("is_tie", np.bool_),
+        ("tied_box", np.float32, 4),  # At a tie, this is the reference's when it is tipped the integer way.
     ]
 )
 
@@ -45,12 +47,18 @@ class Trace:
     def __init__(self, rows: np.ndarray) -> None:
         self.rows = rows
         self.integer, self.stepped, self.free = rows["integer"], rows["stepped"], rows["free"]
+        self.is_tie = rows["is_tie"]
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def only(self, picked: Flags) -> Self:
         return type(self)(self.rows[picked])
+
+    @cached_property
+    def exact_boxes(self) -> Floats:
+        """The reference's boxes that errors are measured from."""
+        return np.where(self.is_tie[:, None], self.rows["tied_box"], self.stepped["box"])
 
     @cached_property
     def both_lost(self) -> Flags:
@@ -63,12 +71,12 @@ class Trace:
 
     @property
     def offsets_px(self) -> Floats:
-        return centres(self.integer["box"]) - centres(self.stepped["box"])
+        return centres(self.integer["box"]) - centres(self.exact_boxes)
 
     @property
     def relative_offsets(self) -> Floats:
         """As shares of the box's size."""
-        return self.offsets_px / sizes(self.stepped["box"])[:, None]
+        return self.offsets_px / sizes(self.exact_boxes)[:, None]
 
     @cached_property
     def position_errors(self) -> Floats:
@@ -77,7 +85,7 @@ class Trace:
     @property
     def size_errors(self) -> Floats:
         """Signed shares, of the width or the height, whichever is further off."""
-        errors = self.integer["box"][:, 2:] / self.stepped["box"][:, 2:] - 1
+        errors = self.integer["box"][:, 2:] / self.exact_boxes[:, 2:] - 1
         return errors[np.arange(len(errors)), np.abs(errors).argmax(axis=1)]
 
     @property
@@ -86,7 +94,16 @@ class Trace:
 
     @property
     def other_peak(self) -> Flags:
-        return self.position_errors > OTHER_PEAK
+        return self.apart_px > OTHER_PEAK * sizes(self.stepped["box"])
+
+    @property
+    def apart_px(self) -> Floats:
+        """The distance after one step, ties and all."""
+        return centre_distances(self.integer["box"], self.stepped["box"])
+
+    @property
+    def disagrees(self) -> Flags:
+        return self.other_peak | self.other_state | self.is_tie
 
     @property
     def other_state(self) -> Flags:

@@ -40,6 +40,15 @@ def test_lost_frames_are_apart_and_disagreements_stay_in():
     assert found.following.position_percent.worst == 100
 
 
+@pytest.mark.parametrize(("ties", "names"), [(5, []), (6, ["ties"])])
+def test_a_tie_is_measured_from_its_own_side_and_counted(ties, names):
+    rows = agreeing(100)
+    rows["integer"]["box"][:ties, 0] += 40
+    assert "position bias" in broken(rows)
+    rows["is_tie"][:ties], rows["tied_box"] = True, rows["integer"]["box"]
+    assert broken(rows) == names and Quantisation.of(Trace(rows)).different_peaks == ties
+
+
 def test_drift_is_measured_against_the_free_run_alone():
     rows = agreeing(5)
     rows["free"]["box"][3:, 1] += 30

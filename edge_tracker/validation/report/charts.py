@@ -86,7 +86,7 @@ class Timeline:
 
 def error_chart(outcomes: Sequence[Outcome], whole: Trace, limits: Sequence[tuple[float, str]]) -> Chart:
     timeline, errors = Timeline(outcomes, "position error, % of size", -5, 2), 100 * whole.position_errors
-    disagree = whole.other_peak | whole.other_state
+    disagree = whole.disagrees
     timeline.add_dots("lost", errors, whole.both_lost)
     timeline.add_dots("integer", errors, whole.following & ~disagree)
     timeline.add_dots("disagreement", errors, disagree)

@@ -20,6 +20,7 @@ TERMS = {
     "bias, signed": "The mean of integer minus float, with its sign.",
     "state": "Tracking, coasting or lost. The two are following unless both are lost.",
     "different peak": "After one step, the two centres lie more than 5% of the size apart.",
+    "tie": "The boxes differ by over 1%, but the reference gives the integer one if a few pixels change by one level.",
     "drift": "The distance between the two when each runs on from its own state.",
     "frames apart": "The frames of those runs in which the two boxes overlap by 0.3 or less.",
     "overlap": "The area that two boxes share, over the area that they cover.",
@@ -112,8 +113,11 @@ def stages(summary: Summary) -> Table:
 
 
 def disagreements(listed: Sequence[Disagreement]) -> Table:
-    rows = [(one.source, str(one.frame), number(one.distance_px), one.integer_state, one.float_state) for one in listed]
-    return Table(("source", "frame", "px apart", "integer", "float"), rows)
+    rows = [
+        (one.source, str(one.frame), number(one.distance_px), one.integer_state, one.float_state, _yes(one.is_tie))
+        for one in listed
+    ]
+    return Table(("source", "frame", "px apart", "integer", "float", "tie"), rows)
 
 
 def drift(summary: Summary, by_source: bool = False) -> Table:
@@ -145,6 +149,10 @@ def accuracy(summary: Summary, by_source: bool = False) -> Table:
 
 def _percentiles(spread: Spread) -> list[str]:
     return [number(value) for value in (spread.median, spread.p99, spread.worst)]
+
+
+def _yes(is_so: bool) -> str:
+    return "yes" if is_so else "no"
 
 
 def _result(passed: bool) -> str:

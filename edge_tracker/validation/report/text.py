@@ -16,9 +16,8 @@ def as_text(summary: Summary) -> str:
         parts.append(f"While following:\n{_aligned(tables.step_errors(found.following))}")
     if found.lost:
         parts.append(f"While both are lost:\n{_aligned(tables.step_errors(found.lost))}")
-    parts.append(
-        f"Frames with different peaks: {found.different_peaks}; with different states: {found.different_states}"
-    )
+    counts = found.different_peaks, found.different_states, found.ties
+    parts.append("Frames with different peaks: {}; with different states: {}; with a tie: {}".format(*counts))
     if disagreements:
         parts[-1] += f"\n{_aligned(tables.disagreements(disagreements[:LISTED_DISAGREEMENTS]))}"
     if len(disagreements) > LISTED_DISAGREEMENTS:

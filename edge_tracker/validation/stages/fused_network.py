@@ -21,7 +21,7 @@ from edge_tracker.validation.stages.bounds import Bound, Errors
 BOUNDS = {
     "network inputs": Bound(1.6, 0.5, 0.3),
     "network features": Bound(8, 0.5, 0.2),
-    "network vectors": Bound(256, 12, 2),  # A short vector is scaled up, and its rounding with it.
+    "network vectors": Bound(8, 0.6, 0.1),
     "network outputs": Bound(160, 5, 1.5),
     "network box": Bound(4, 1, 0.6),
     "network scores": Bound(2, 1, 1),
@@ -48,7 +48,9 @@ def errors(work: Workspace, float_model: Model, frame: Frame, place: Place) -> E
     )
     exact_features, exact_vectors = float_network.embed(inputs)
     yield "network features", (features - exact_features) * 2**8
-    yield "network vectors", (vectors - exact_vectors) * 2**12
+    # A short vector is scaled up, and its rounding with it. So the error is taken at the length before that.
+    lengths = np.linalg.norm(float_network.convolve("embed", exact_features), axis=2, keepdims=True)
+    yield "network vectors", (vectors - exact_vectors) * lengths * 2**8
 
     maps.keys_q12 = model.first_keys_q12
     answer(maps, work.network)
