@@ -72,7 +72,8 @@ def _summarise(log: Log, world: WorldSettings, zones: Sequence[Zone], longest_ga
     for target_id, sightings in log.take_targets():
         timing = Timing(sightings, longest_gap_s)
         if plane:
-            sightings.world = np.empty(len(sightings.time_s), complex)
+            if sightings.world is None:
+                sightings.world = np.empty(len(sightings.time_s), complex)
             for first in range(0, len(sightings.world), _CHUNK):
                 sightings.world[first : first + _CHUNK] = plane.places(sightings.centre_px[first : first + _CHUNK])
             if np.isnan(sightings.world).any():

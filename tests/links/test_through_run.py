@@ -6,13 +6,15 @@ import os
 import signal
 import subprocess
 import time
+from urllib.request import Request, urlopen
 
 import pytest
 
 from edge_tracker.commands import MOST_COMMANDS_A_SECOND, MOST_TARGETS
 from edge_tracker.config.mqtt import PASSWORD_VARIABLE
 from edge_tracker.simulator import load_scene
-from tests.support import COMMAND, run_command, wait_until
+from tests.sources.footage import write_video
+from tests.support import COMMAND, free_port, run_command, wait_until
 from tools.rigs.broker import Broker, Subscriber
 from tools.rigs.serial_port import SerialPeer, framed
 
@@ -134,6 +136,21 @@ def test_every_command_and_limit(link, still, tmp_path, state_folder):
         wait_until(lambda: heard.texts("unit/available") == ["online", "offline"])
         assert [(event["event"], event["id"]) for event in heard.json("unit/event")][:1] == [("acquired", 1)]
         assert peer.fields("E")[0][1:] == ["1", "acquired"]
+
+
+def test_names_that_are_not_utf_8_break_no_reply(tmp_path, state_folder):
+    name, port = tmp_path / os.fsdecode(b"caf\xe9"), free_port()
+    video = write_video(name.with_suffix(".mp4"), frame_rate=1)
+    with Broker(tmp_path) as broker, Subscriber(broker) as heard:
+        outputs = ["--mqtt", broker.url(), "--record", name, "--web", port]
+        with running(tmp_path, video, "--box", "40,60,40,40", *outputs) as process:
+            wait_until(lambda: heard.texts("unit/track"), COMPILING_S)
+            assert json.loads(OverMqtt(heard).ask("status")[2])["source"].endswith("caf?.mp4")
+            token = (state_folder / "web-token").read_text().strip()
+            headers = {"Authorization": f"Bearer {token}"}
+            with urlopen(Request(f"http://127.0.0.1:{port}/command", b'{"command": "record"}', headers)) as reply:
+                assert "caf?/" in json.load(reply)["details"]["path"]
+            stop(process)
 
 
 def test_a_file_reaches_every_output_whole_and_a_password_reaches_none(tmp_path):

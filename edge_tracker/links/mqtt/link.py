@@ -16,6 +16,7 @@ from edge_tracker.errors import CommandError
 from edge_tracker.links.duplex import DuplexLink, best_record
 from edge_tracker.links.link import Service, Step
 from edge_tracker.links.log_format import JsonLines
+from edge_tracker.links.messages import as_json
 from edge_tracker.links.mqtt.client import BrokerClient
 from edge_tracker.links.mqtt.home_assistant import discovery_message
 from edge_tracker.links.mqtt.identity import Identity
@@ -101,7 +102,7 @@ class MqttLink(DuplexLink):
             if client.is_behind(now):
                 return self._stalled(now)
             if outbox.replies:
-                self._publish("cmd/result", msgspec.json.encode(outbox.replies.popleft()), qos=1)
+                self._publish("cmd/result", as_json(outbox.replies.popleft()), qos=1)
             elif outbox.records:
                 self._publish_record(outbox.records.popleft())
             elif self._state and self._state_is_due(now):
@@ -204,7 +205,7 @@ class MqttLink(DuplexLink):
         stats["targets"] = sum(record.id is not None for record in self._records)
         stats["centre_x"] = _centre(best.x, best.w) if best else None
         stats["centre_y"] = _centre(best.y, best.h) if best else None
-        self._publish("stats", msgspec.json.encode(stats))
+        self._publish("stats", as_json(stats))
         self._stats_due = now + self._settings.stats_interval_s
 
     def _finish(self, now: float, out_of_time: bool) -> bool:

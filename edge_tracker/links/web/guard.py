@@ -4,11 +4,11 @@ import hmac
 import logging
 from collections.abc import Collection
 
-import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from edge_tracker.commands import Reply
+from edge_tracker.links.messages import as_json
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ HEADERS = {
 
 
 def json_response(content: object, status: int = 200) -> web.Response:
-    return web.Response(body=msgspec.json.encode(content), status=status, content_type="application/json")
+    return web.Response(body=as_json(content), status=status, content_type="application/json")
 
 
 def refusal(status: int, reason: str) -> web.Response:
