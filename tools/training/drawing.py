@@ -70,6 +70,27 @@ def new_bend(noise: np.random.Generator, side: int) -> Bend:
     return cv2.convertMaps(columns.T.copy(), rows.T.copy(), cv2.CV_16SC2)
 
 
+def new_fold(noise: np.random.Generator) -> Bend:
+    """A cut-out's parts swing about a joint, as limbs and wings do, or one part is foreshortened."""
+    along = (np.arange(CUT_OUT_SIDE) - (CUT_OUT_SIDE - 1) / 2) / STILL_BOX
+    points = (along + 1j * along[:, None]) * noise.uniform(1.05, 1.25)
+    for _ in range(noise.integers(1, 4)):
+        joint, heading = complex(*noise.normal(0, 0.14, 2)), np.exp(1j * noise.uniform(0, math.tau))
+        local = (points - joint) / heading
+        share = (local.real / noise.uniform(0.1, 0.4)).clip(0, 1)
+        local = local.real * np.exp(share * noise.uniform(-0.3, 0.8)) + 1j * local.imag
+        points = local * np.exp(1j * share * noise.normal(0, 0.55)) * heading + joint
+    pixels = points * STILL_BOX + (CUT_OUT_SIDE - 1) / 2 * (1 + 1j)
+    return cv2.convertMaps(pixels.real.astype(np.float32), pixels.imag.astype(np.float32), cv2.CV_16SC2)
+
+
+def new_shade(noise: np.random.Generator) -> Image:
+    """Uneven light, as 128ths by which to multiply a window."""
+    knots = int(noise.integers(3, 9))
+    light = cv2.resize(noise.normal(0, noise.uniform(0.1, 0.35), (knots, knots)), (WINDOW, WINDOW), None, 0, 0, 2)
+    return np.dstack([(128 * np.exp(light)).clip(0, 255), np.full((WINDOW, WINDOW, 3), 128)]).astype(np.uint8)
+
+
 def bent(tile: Tile, bend: Bend) -> Tile:
     return tile._replace(image=cv2.remap(tile.image, *bend, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE))
 

@@ -21,7 +21,7 @@ ANCHORS = torch.nn.functional.pad(torch.cartesian_prod(_ALONG, _ALONG).flip(1), 
 NEAR, FAR = 0.3, 0.42  # Places between these distances from the target, in boxes, may score as they like.
 KINDS = int(Holds.TARGET), int(Holds.OTHER_OBJECT), int(Holds.TAPPED_OBJECT)
 PARTS = "box", "presence", "identity", "tap box", "tap score"
-SHARES = torch.tensor([2.5, 0.8, 0.35, 0.25, 0.25])
+SHARES = torch.tensor([2.5, 0.8, 0.55, 0.25, 0.25])
 
 
 def losses(outputs: Tensor, spots: Tensor, holds: Tensor) -> Tensor:

@@ -25,6 +25,7 @@ FIRST_KEY, LAST_KEY = min(KEY_CELLS)[0], max(KEY_CELLS)[0]
 TEMPLATE_INPUTS = slice(2 * FIRST_KEY - 2, 2 * LAST_KEY + 5)
 KEY_PLACES = [(row - FIRST_KEY) * (LAST_KEY + 1 - FIRST_KEY) + column - FIRST_KEY for row, column in KEY_CELLS]
 STATISTICS_RATE, VARIANCE_FLOOR = 0.02, 1e-5
+SETTLED_LENGTH = 1.3  # Each output's weights settle near this length, so loaded ones learn at the usual pace there.
 RARE_LOGIT = -3.0  # Few places hold the target, so training starts from low scores.
 
 
@@ -42,6 +43,7 @@ class Convolution(nn.Module):
         self.gain = nn.Parameter(torch.ones(layer.outputs), requires_grad=layer.rectified)
         self.register_buffer("mean", torch.zeros(layer.outputs))
         self.register_buffer("variance", torch.ones(layer.outputs))
+        self.lacks_statistics = False
 
     def sums(self, maps: Tensor, padding: int = 0) -> Tensor:
         inputs, outputs, size, stride, _ = self.layer
@@ -50,6 +52,8 @@ class Convolution(nn.Module):
 
     def rectified(self, sums: Tensor, *others: Tensor) -> list[Tensor]:
         """All are normalised by the first's statistics. Written out, this compiles to faster code than BatchNorm2d."""
+        if self.lacks_statistics:
+            self._take_statistics(sums.flatten(0, -2))
         mean, variance = self.mean, self.variance
         if self.training:
             rows = sums.float().flatten(0, -2)
@@ -64,6 +68,24 @@ class Convolution(nn.Module):
     def _normalisation(self, mean: Tensor, variance: Tensor) -> tuple[Tensor, Tensor]:
         scale = self.gain * (variance + VARIANCE_FLOOR).rsqrt()
         return scale, self.bias - mean * scale
+
+    @torch.no_grad()
+    def load(self, layer: LayerWeights) -> None:
+        """The file has the normalisation folded in. The next batch parts the two again."""
+        self.weight.copy_(torch.tensor(layer.weights).flatten(1) / 2**layer.fraction_bits)
+        self.bias.copy_(torch.tensor(layer.biases) / 2 ** (layer.fraction_bits + ACTIVATION_BITS))
+        if self.layer.rectified:
+            self.gain.copy_(self.weight.norm(dim=1).clamp(min=VARIANCE_FLOOR) / SETTLED_LENGTH)
+            self.weight /= self.gain[:, None]
+            self.lacks_statistics = True
+
+    @torch.no_grad()
+    def _take_statistics(self, rows: Tensor) -> None:
+        """The gain and the bias make up for the statistics, so that the outputs stay as they were."""
+        self.variance, self.mean = torch.var_mean(rows, 0)
+        self.bias += self.mean * self.gain
+        self.gain *= (self.variance + VARIANCE_FLOOR).sqrt()
+        self.lacks_statistics = False
 
     def quantised(self) -> LayerWeights:
         """The normalisation is folded in. The weights get as many fraction bits as the core's sums have room for."""
@@ -103,6 +125,13 @@ class Network(nn.Module):
             hidden = hidden + layer.rectified(layer.sums(hidden, 1))[0]
         with torch.autocast("cpu", enabled=False):
             return functional.linear(hidden.float(), answer.weight, answer.bias)
+
+    @torch.no_grad()
+    def load(self, weights: Weights, templates: Tensor, windows: Tensor) -> None:
+        """Take trained weights, and the normalisation's statistics from a batch."""
+        for name, layer in self.layers.items():
+            layer.load(weights[name])
+        self(templates, windows)
 
     def quantised(self) -> Weights:
         return {name: layer.quantised() for name, layer in self.layers.items()}

@@ -18,6 +18,8 @@ from tools.training.drawing import (
     draw,
     mottled_ground,
     new_bend,
+    new_fold,
+    new_shade,
     over,
     plain_shape,
     tight_pose,
@@ -25,6 +27,7 @@ from tools.training.drawing import (
 )
 
 MIRROR = np.diag([-1.0, 1, 1])
+FILMED_SHARE, PASTED_SHARE = 0.45, 0.36  # The other pairs come from stills.
 WHOLE_ENOUGH = 0.75  # A still with more of its surround in the picture than this can be a ground, or be tapped.
 
 
@@ -57,6 +60,8 @@ class Pairs:
         self.shapes = [plain_shape(self.random, noise, texture) for texture in textures]
         self.cut_outs = data.cut_outs or self.shapes
         self.bends = {side: [new_bend(noise, side) for _ in range(200)] for side in (CUT_OUT_SIDE, STILL_SIDE)}
+        self.folds = [new_fold(noise) for _ in range(600)]
+        self.shades = [new_shade(noise) for _ in range(300)]
 
     def draw(self) -> Pair:
         pair = self._tap() if self._chance(0.07) else self._worsened(self._troubled())
@@ -70,7 +75,7 @@ class Pairs:
         """The target is in plain view, or something that trackers meet has happened to it."""
         gauss, spot = self.random.gauss, self._spot()
         troubles = "none", "left", "cut", "covered", "screened", "crowded"
-        trouble = self.random.choices(troubles, (44, 5, 7, 4, 20, 20))[0]
+        trouble = self.random.choices(troubles, (44, 7, 11, 6, 20, 20))[0]
         if trouble == "left":
             angle = self.random.uniform(0, math.tau)
             distance = 4 / 3 + self.random.uniform(0.4, 0.8) * math.exp(max(spot[2:]))
@@ -83,6 +88,8 @@ class Pairs:
             window, holds = draw(self._scene(), spot), Holds.OTHER_OBJECT
             if self._chance(0.4):
                 window, holds = self._ground(*self._place()), Holds.NOTHING
+            if self._chance(0.55):
+                window = _in_colours_of(template, window, spot)
         elif trouble == "covered":
             reach = self.random.uniform(0.55, 0.85)
             area = _span(spot.y, spot.log_height, reach), _span(spot.x, spot.log_width, reach)
@@ -105,7 +112,7 @@ class Pairs:
         """Mostly the box is nearly right, as while tracking. At times it is far off, as in a search."""
         gauss = self.random.gauss
         offset = self.random.choices((0.08, 0.2, 0.5), (4, 2, 4))[0]
-        zoom_spread = self.random.choices((0.07, 0.18, 0.36), (35, 42, 23))[0]
+        zoom_spread = self.random.choices((0.07, 0.18, 0.36), (35, 42, 30))[0]
         x, y, zoom = _within(gauss(0, offset), 1.05), _within(gauss(0, offset), 1.05), gauss(0, zoom_spread)
         return Spot(x, y, *(_within(zoom + gauss(0, 0.7 * zoom_spread), 0.85) for _ in range(2)))
 
@@ -122,13 +129,13 @@ class Pairs:
         drawn = Spot(gauss(0, 0.7 * error), gauss(0, 0.7 * error), gauss(0, error), gauss(0, error))
         first_habit = MIRROR @ habit if self._chance(0.1) else habit
         kind = self.random.random()
-        if self.tracks and (kind < 0.27 or (not self.stills and kind < 0.8)):
+        if self.tracks and (kind < FILMED_SHARE or (not self.stills and kind < 0.8)):
             track = self.random.choice(self.random.choice(self.tracks))
             now, span = self.random.randrange(len(track)), self.random.choice((4, 20, len(track)))
             then = track[self.random.randint(max(now - span, 0), min(now + span, len(track) - 1))]
             pose = turning(gauss(0, 0.05 if self._chance(0.85) else 0.5), then.aspect) @ first_habit
             return Pair(draw(then, drawn, pose), draw(track[now], spot, habit), spot, Holds.TARGET)
-        if kind > 0.62 or not self.stills:
+        if kind > 1 - PASTED_SHARE or not self.stills:
             return self._pasted(drawn, first_habit, spot, habit)
         still = self.random.choice(self.whole_stills if self.whole_stills and self._chance(0.6) else self.stills)
         if self._chance(0.3):
@@ -146,9 +153,16 @@ class Pairs:
         """A cut-out in two poses, so that neither its pose nor its ground gives it away."""
         gauss = self.random.gauss
         is_plain = self._chance(0.14)
-        cut_out = self.random.choice(self.shapes if is_plain else self.cut_outs)
-        changed = bent(cut_out, self.random.choice(self.bends[CUT_OUT_SIDE])) if self._chance(0.7) else cut_out
-        angle = self.random.uniform(-math.pi, math.pi) if self._chance(0.5 if is_plain else 0.2) else gauss(0, 0.2)
+        cut_out = changed = self.random.choice(self.shapes if is_plain else self.cut_outs)
+        is_thin = self._chance(0.1)
+        if is_thin:
+            cut_out = changed = cut_out._replace(aspect=self.random.uniform(2, 5) ** self.random.choice((-1, 1)))
+        if self._chance(0.45):
+            changed = bent(changed, self.random.choice(self.folds))
+        elif self._chance(0.7):
+            changed = bent(changed, self.random.choice(self.bends[CUT_OUT_SIDE]))
+        turns = self._chance(0.5 if is_plain or is_thin else 0.27)
+        angle = self.random.uniform(-math.pi, math.pi) if turns else gauss(0, 0.2)
         if self._chance(0.15):
             changed = changed._replace(
                 image=cv2.add(changed.image, np.array([gauss(0, 35), gauss(0, 4), gauss(0, 4), 0]))
@@ -193,7 +207,9 @@ class Pairs:
             template, window = (cv2.addWeighted(each, 1 + gain, cv2.blur(each, (3, 3)), -gain, 0) for each in pair[:2])
         else:
             template, window = (self._coarse(image) if self._chance(0.12) else image for image in (template, window))
-        if self._chance(0.12):
+        if self._chance(0.25):
+            window = cv2.multiply(window, self.random.choice(self.shades), scale=1 / 128)
+        if self._chance(0.2):
             smear = np.zeros((9, 9), np.float32)
             right, down = self.random.randint(-4, 4), self.random.randint(-3, 3)
             cv2.line(smear, (4 - right, 4 - down), (4 + right, 4 + down), 1)
@@ -227,10 +243,8 @@ class Pairs:
         cut_out = self.random.choice(self.shapes if self._chance(0.08) else self.cut_outs)
         if self._chance(0.4):
             inner = slice(CENTRE - BOX // 3, CENTRE + BOX // 3)
-            change = np.subtract(cv2.mean(template[inner, inner]), cv2.mean(cut_out.image, cut_out.image[:, :, 3]))
-            cut_out = cut_out._replace(
-                image=cv2.add(cut_out.image, change * (1, 1, 1, 0) * self.random.uniform(0.6, 1))
-            )
+            shift = np.subtract(cv2.mean(template[inner, inner]), cv2.mean(cut_out.image, cut_out.image[:, :, 3]))
+            cut_out = cut_out._replace(image=cv2.add(cut_out.image, shift * self.random.uniform(0.6, 1) * (1, 1, 1, 0)))
         return draw(cut_out, spot, MIRROR if self._chance(0.5) else IDENTITY)
 
     def _near(self, spot: Spot, distance: float, log_width: float, log_height: float) -> Spot:
@@ -242,6 +256,16 @@ class Pairs:
 
     def _chance(self, share: float) -> bool:
         return self.random.random() < share
+
+
+def _in_colours_of(template: Image, window: Image, spot: Spot) -> Image:
+    """Give the window's object the target's mean colour and contrast, since the search offers just such places."""
+    middle = _span(0, 0, 0.4)
+    inner = _span(_within(spot.y, 1), spot.log_height, 0.4), _span(_within(spot.x, 1), spot.log_width, 0.4)
+    wanted_mean, wanted_spread = cv2.meanStdDev(template[middle, middle])
+    mean, spread = cv2.meanStdDev(window[inner])
+    gain = ((wanted_spread + 2) / (spread + 2)).clip(0.5, 2)
+    return cv2.transform(window, np.hstack([np.diag(gain[:, 0]), wanted_mean - gain * mean]))
 
 
 def _within(value: float, limit: float) -> float:

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from edge_tracker.parameters.weights import ACTIVATION_BITS, write_weights
+from edge_tracker.parameters.weights import ACTIVATION_BITS, Weights, write_weights
 from tools.training.batches import draw_batch
 from tools.training.loss import PARTS, SHARES, losses
 from tools.training.model import Network
@@ -19,11 +19,13 @@ DECAY_SHARE = 0.85  # The rates fall to zero over this last share of the steps.
 AVERAGE_EVERY, SAVE_EVERY = 10, 500  # steps
 
 
-def train(pairs: Pairs, steps: int, seed: int, output: Path, compiled: bool) -> None:
+def train(pairs: Pairs, steps: int, seed: int, output: Path, start: Weights | None, compiled: bool) -> None:
     """Write a running average of the weights to `output`, and a checkpoint beside it, every few hundred steps."""
     torch.set_num_threads(1)
     torch.manual_seed(seed)
     network = Network()
+    if start:
+        network.load(start, *torch.from_numpy(draw_batch(pairs, 4 * BATCH, seed << 32).inputs_q8) / 2**ACTIVATION_BITS)
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.97), use_buffers=True)
     matrices = {name: value for name, value in network.named_parameters() if value.ndim == 2 and "answer" not in name}
     others = [value for name, value in network.named_parameters() if name not in matrices]
