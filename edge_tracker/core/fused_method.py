@@ -22,12 +22,8 @@ from edge_tracker.core.fused.locating import Sighting, locate
 from edge_tracker.core.fused.looking import SCRATCH, Match, look, prepare
 from edge_tracker.core.fused.model import COLOUR, LAST_ANSWER, MODEL, boxes_away_q16
 from edge_tracker.core.fused.network_layout import shared_network
-from edge_tracker.core.fused.recovery import (
-    FAR_THRESHOLD_Q16,
-    note_distractor,
-    sample_distractors,
-    scan,
-)
+from edge_tracker.core.fused.recognising import FAR_THRESHOLD_Q16
+from edge_tracker.core.fused.recovery import note_distractor, sample_distractors, scan
 from edge_tracker.core.jit import inlined, kernel
 from edge_tracker.core.motion import predicted, tick_us
 from edge_tracker.core.presence import expected_place

@@ -57,7 +57,7 @@ RARE_COLOUR = 7e-5  # A colour that is rarer than this, on the target and round 
 
 # `fused`: the filter's response and its peak
 
-COLOUR_SHARE = 0.32
+COLOUR_SHARE = 0.34
 EDGE_PENALTY = 0.32  # The response is cut by this share at the window's edge, or by half of it at a box a frame.
 MOMENTUM = 0.43  # A slow target is expected to keep this share of its velocity. At half a box a frame it keeps all.
 PEAK_RADIUS, PEAK_ROUNDS = 2, 3  # Mean shift takes in this many positions on each side of the highest.
@@ -95,22 +95,17 @@ BLIND_KEYS_RATE = 0.3  # All keys, the first too, then move this fast towards th
 
 # `fused`: joining the filter and the network
 
-FILTER_TRUST_FROM, FILTER_TRUST_SPAN = 0.38, 0.6  # Trust in the filter rises from 0 to 1 over these confidences.
-NETWORK_TRUST_FROM, NETWORK_TRUST_SPAN = 0.27, 0.52  # Trust in the network rises over these presences.
-CENTRE_GAIN = 0.36  # When both are trusted fully, the centre moves this share of the way to the network's.
+FILTER_TRUST_FROM, FILTER_TRUST_SPAN = 0.65, 0.35  # Trust in the filter rises from 0 to 1 over these confidences.
+NETWORK_TRUST_FROM, NETWORK_TRUST_SPAN = 0.22, 0.52  # Trust in the network rises over these presences.
+CENTRE_GAIN = 0.42  # When both are trusted fully, the centre moves this share of the way to the network's.
 LEAST_TRUST = 0.01  # With no trust in either, the filter decides.
 DEAD_ZONE = 0.025  # A trusted filter is more precise than this, so a smaller disagreement is only noise.
-SIZE_GAIN, SHAPE_GAIN = 0.19, 0.2  # The box takes these shares of the network's size and shape.
-DOUBT_SIZE_GAIN, DOUBT_SHAPE_GAIN = 0.37, 0.24  # It takes these while the filter is not trusted.
-PROBE_STEP = 0.04  # The filter is tried on boxes that differ by this natural logarithm.
-PROBE_SIZE_GAIN, PROBE_SHAPE_GAIN = 0.76, 0.18
-SHAPE_PULL = 0.002  # The shape is drawn back towards the first by this share.
+SIZE_GAIN, SHAPE_GAIN = 0.26, 0.33  # The box takes these shares of the network's size and shape.
+DOUBT_SIZE_GAIN, DOUBT_SHAPE_GAIN = 0.33, 0.27  # It takes these while the filter is not trusted.
+PROBE_STEP = 0.04  # The filter is tried on boxes that are smaller and larger by this natural logarithm.
+SHAPE_PULL = 0.01  # The shape is drawn back towards the first by this share.
 LEAST_SIDE = 8  # No side shrinks below this many pixels, unless it began smaller.
-# The confidence is this share of the filter's, and the network's presence for the rest.
-FILTER_SHARE = 0.36
-SEARCH_FILTER_SHARE, SEARCH_IDENTITY_SHARE = 0.53, 0.27  # In a search, identity has a share too.
-IDENTITY_SPAN = 8  # Identity is its logit over this, plus a half, so that it still rises when the network is sure.
-MOST_IDENTITY = 1.25
+FILTER_SHARE = 0.36  # The confidence is this share of the filter's, and the network's presence for the rest.
 
 # `fused`: states and the search
 
@@ -118,26 +113,47 @@ LOST_THRESHOLD, COASTING_THRESHOLD, TRACKING_THRESHOLD = 0.18, 0.4, 0.52
 SUDDEN_DROP = 0.28  # A confidence this far below its running mean also ends tracking: something may cover the target.
 MEAN_CONFIDENCE_RATE = 0.1
 FIRST_CONFIDENCE = 0.9
-SAME_TARGET = 0.58  # To return to tracking, a place must also score this much as the search would judge it.
-COASTING_FRAMES = 10  # After searching for this long, a confidence that is too low for tracking counts as no sign.
+COASTING_FRAMES = 10  # After this many frames of doubt, every frame has a search, and only tracking is a sign.
+# A target has only faded if tracking ended on a smaller drop than this from one frame to the next. It may have turned.
+SHARP_DROP = 0.22
+FADED_FRAMES = 20  # The box then follows the best match for this long, however poor that is.
+GUESSING_FRAMES, GUESSING_THRESHOLD = 90, 0.25  # Up to this many frames, it follows one with this confidence.
 PATIENCE = 3  # This many frames with no sign of the target are coasted through.
 JUMP_THRESHOLD = 0.38  # Below this confidence, other places are tried too.
 SEARCH_MARGIN = 0.15  # One of them must be this much better to be taken.
 LEAP = 2.5  # Only a lost target is taken up farther away than this, or than twice this at a box a frame.
 SEARCH_ZOOMS = 1, 0.6, 1, 1.65, 1  # The search tries these sizes by turns. In the last turn its window is square.
-RINGS, RING_SAMPLES = 4, 32
-RING_REACH = 0.3  # The rings reach this far from the box's shorter side towards its longer one, to take in its shape.
-RING_SHIFT = 0.06  # They are also tried this far to each side, since the network places a turned target roughly.
-RING_SHIFTS = (0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)
-RING_NOISE = 3  # This many grey levels are added to the rings' contrast, so that a plain target matches nothing.
-RING_GAIN = 1.05  # The square of the rings' correlation, times this, can stand in for the filter's confidence.
 LEAST_PRESENCE = 0.15  # A place with less presence is not worth a closer look.
 CLOSE_LOOK_PENALTY = 0.5  # This is the edge penalty where the filter judges a place that the network has found.
 TILE_PITCH = 2
 NEIGHBOURHOOD = 4  # Some scans stay within this distance, and so are finer.
 NEAR_FRAMES = 30  # For this long every second scan stays near, and after that every eighth.
-NEAR_THRESHOLD, FAR_THRESHOLD, FAR = 0.58, 0.78, 5.8  # A lost target needs these where it was, and this far away.
-LATE_FRAMES = 400  # After this many frames the last place says nothing, and all places count as far.
+
+# `fused`: recognising the target in a search
+
+IDENTITY_SHARE = 0.38  # A place's score is this share of the network's identity, and the filter's confidence otherwise.
+IDENTITY_SPAN = 8  # Identity is its logit over this, plus a half, so that it still rises when the network is sure.
+MOST_IDENTITY = 1.25
+OTHER_SIZE_PENALTY = 0.25  # The score falls by this times the squared logarithm of the change in size.
+BLIND_PRESENCE_SHARE = 0.5  # When the light has changed, presence takes this share of the filter's part.
+RINGS, RING_SAMPLES = 4, 32
+RING_REACH = 0.3  # The rings reach this far from the box's shorter side towards its longer one, to take in its shape.
+RING_STEP, RING_CLIMBS = 0.08, 3  # The network places a turned target roughly, so they climb from there.
+RING_MOVES = (0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)
+HOPELESS_RINGS = 0.5  # They climb no further from a lower correlation.
+RING_NOISE = 3  # This many grey levels are added to the rings' contrast, so that a plain target matches nothing.
+RING_TRUST_FROM, RING_TRUST_SPAN = 0.77, 0.19  # Over these correlations they come to stand in for the filter.
+NEAR_THRESHOLD, FAR_THRESHOLD, FAR = 0.59, 0.71, 5.8  # A lost target needs these where it was, and this far away.
+LATE_FRAMES, LATE_DISTANCE = 200, 4  # After this many frames, every place counts as at least this far away.
+TYPICAL_CONFIDENCE, CLARITY_RATE = 0.85, 0.03  # A target's clarity is its running mean confidence, less the typical.
+CLARITY_GAIN = 0.3  # The threshold rises by this share of it, since a clear target should come back clear.
+LEAST_CLUTTER, MOST_CLUTTER = -0.1, 0.08  # What else the search finds moves the threshold within these bounds.
+CLUTTER_FADE = 0.003  # It sinks by this much in each frame.
+CLUTTER_MARGIN, CLUTTER_RATE = 0.1, 0.3  # It rises at this rate towards being this far above a find.
+DROP_GAIN = 0.4  # It starts from this times the excess over `SHARP_DROP` of the drop that ended tracking.
+BLIND_CLUTTER = 0.04  # It starts no higher if the light has changed, since that explains the drop.
+EVIDENCE = 0.06  # Over the frames that confirm a lost target, its margins must add up to this for each box of distance.
+MOST_CONFIRMATIONS = 12
 DISTRACTOR_MARGIN = 0.1  # A place must beat the best distractor by this much.
 DISTRACTOR_CAP = 0.92  # Late on it needs no more than this, or a target that once had a double could never be retaken.
 DISTRACTOR_MEMORY = 0.99  # The best distractor's score fades by this factor at each sample.
@@ -166,15 +182,15 @@ LOW_ENOUGH = 0.04  # Away from the peak, any response below this is right.
 RIDGE = 0.5
 RIDGE_RISE = 2  # The ridge rises by this much towards the box's edge, where more of it is background.
 RIDGE_REACH = 32  # Past this squared distance, in half-sizes, the ridge rises no more.
-TEMPLATE_RATE, COLOUR_RATE, SURROUND_RATE, MEAN_FEATURES_RATE, USUAL_RATE = 0.11, 0.043, 0.083, 0.023, 0.03
+TEMPLATE_RATE, COLOUR_RATE, SURROUND_RATE, MEAN_FEATURES_RATE, USUAL_RATE = 0.08, 0.043, 0.083, 0.023, 0.03
 SLOW_RATE, SLOW_PULL = 0.012, 0.02  # The template and its long-term mean are drawn together at these rates.
-TEACHING_SHARE = 0.51  # The template is taught this share of the network's correction to its peak.
+TEACHING_SHARE = 0.75  # The template is taught this share of the network's correction to its peak.
 LARGE_CORRECTION = 0.15  # After a larger one, the target's cells are taken again at the corrected place.
 PACE_FROM, PACE_SPAN = 0.44, 0.19  # Learning gathers pace over these confidences, since less may be an occluder.
 DOUBTFUL_PACE = 0.09  # This is the least pace, which is also that while coasting on a course.
 KEYS_EVERY, KEYS_RATE = 4, 0.14  # The recent keys take this share of the target's in one frame of so many.
 FIRST_KEYS_CONFIDENCE = 0.7  # A target from version 1 gets its keys when it is first seen this surely.
 KEYS_PRESENCE = 0.49  # They are not learnt with less presence.
-FIRST_KEYS_SHARE = 0.67  # The first frame's keys always keep this share, which stops the box from drifting.
+FIRST_KEYS_SHARE = 0.62  # The first frame's keys always keep this share, which stops the box from drifting.
 REST_SPEED = 0.025
 REST_NOISE, REST_CHANGE = 1.5, 0.02  # A target at rest may differ by this much noise and this share of its contrast.

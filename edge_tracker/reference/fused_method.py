@@ -60,7 +60,7 @@ def step(state: Struct, options: Options, frame: Frame, time_ns: int) -> None:
     conditions = Conditions(speed, _has_light_changed(state.model, view))
     sighting = locate(state, frame, expected, view, conditions)
     sighting, jumped = search_if_in_doubt(state, frame, sighting, conditions)
-    decide(state, frame, rules, elapsed_s, expected, sighting)
+    decide(state, frame, rules, elapsed_s, expected, sighting, conditions.is_colour_blind)
     if not (was_lost or jumped or target.missed):
         update_model(state, frame, view, sighting)
         _take_turn(state, frame, sighting, conditions)

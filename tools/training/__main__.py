@@ -19,7 +19,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--stills", type=FOLDER, multiple=True, help="A folder of sheets of objects, with its index.tsv.")
 @click.option("--clips", type=FOLDER, multiple=True, required=True, help="Annotated clips. It may be given again.")
 @click.option("--start", type=FILE, help="Weights to start from, in place of random ones.")
-@click.option("--steps", type=click.IntRange(1), default=45_000, show_default=True)
+@click.option("--steps", type=click.IntRange(1), default=40_000, show_default=True)
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
 @click.option(
     "--compile/--no-compile", "compiled", default=True, help="Compiling needs g++, and saves time in long runs."

@@ -64,12 +64,13 @@ def update_model(
     for cue in range(CUES):
         model.usual_q16[cue] = blend(model.usual_q16[cue], view.cues_q16[cue], usual_rate_q15)
     mean_features.keep_colours(model.last_colours_q14, view.features_q14, grid)
-    if sighting.rests:
+    is_trusted = state.target.state == TRACKING or state.course.frames > 0  # What is in doubt may be a cover.
+    if sighting.rests or not (is_trusted or model.has_faded):
         return
     # The probes take the frames in which a calm tracker does not ask the network.
-    probed_q16 = (0, 0) if model.frames & 1 else probe_growth_q16(model, scratch, planes, peak)
+    probed_q16 = 0 if model.frames & 1 else probe_growth_q16(model, scratch, planes, peak)
     resize(state, tables, planes, sighting, probed_q16)
-    if state.target.state != TRACKING and not state.course.frames:  # What is in doubt may be a cover.
+    if not is_trusted:
         return
     _correct_view(state, scratch, planes, sighting.place)
     descend(scratch.descent, tables, model, view, grid, times(TEMPLATE_RATE_Q15, pace_q16))

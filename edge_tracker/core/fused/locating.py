@@ -8,13 +8,13 @@ from edge_tracker.core.fused.grid import grid_of
 from edge_tracker.core.fused.looking import Match
 from edge_tracker.core.fused.mean_features import is_unchanged
 from edge_tracker.core.fused.model import LARGEST_CORRECTION_Q16, boxes_away_q16, log_ratio_q16, resized
-from edge_tracker.core.fused.rings import turned_likeness_q16
+from edge_tracker.core.fused.recognising import BLIND_PENALTY_Q16, search_confidence_q16
 from edge_tracker.core.jit import inlined, kernel
 from edge_tracker.core.records import Place, Scratch, Struct, Tables, fixed
 from edge_tracker.core.target import LOST, TRACKING, moved
 from edge_tracker.frame import Planes
 from edge_tracker.parameters import tuning
-from edge_tracker.parameters.tuning import RING_SHIFTS
+from edge_tracker.parameters.tuning import COASTING_FRAMES
 
 REST_SPEED_Q16 = fixed(tuning.REST_SPEED, 16)
 CALM_CONFIDENCE_Q16 = fixed(tuning.CALM_CONFIDENCE, 16)
@@ -31,11 +31,6 @@ CENTRE_GAIN_Q16 = fixed(tuning.CENTRE_GAIN, 16)
 LEAST_TRUST_Q16 = fixed(tuning.LEAST_TRUST, 16)
 DEAD_ZONE_Q16 = fixed(tuning.DEAD_ZONE, 16)
 FILTER_SHARE_Q15 = fixed(tuning.FILTER_SHARE, 15)
-SEARCH_FILTER_SHARE_Q16 = fixed(tuning.SEARCH_FILTER_SHARE, 16)
-SEARCH_IDENTITY_SHARE_Q16 = fixed(tuning.SEARCH_IDENTITY_SHARE, 16)
-BLIND_PENALTY_Q16 = fixed(tuning.BLIND_PENALTY, 16)
-RING_SHIFT_Q16 = fixed(tuning.RING_SHIFT, 16)
-RING_GAIN_Q16 = fixed(tuning.RING_GAIN, 16)
 LARGEST_STRETCH_Q16 = 2 << 16
 
 
@@ -68,7 +63,7 @@ def locate(
     else:
         follows = filter_q16 >= FOLLOW_CONFIDENCE_Q16
         window, penalties = (peak, FOLLOW_PENALTIES_Q16) if follows else (expected, DOUBT_PENALTIES_Q16)
-        for _ in range(1 if is_calm or target.state == LOST else 2):
+        for _ in range(1 if is_calm or is_guessing(target) else 2):
             answer = ask(model, scratch, tables, network, planes, window, penalties)
             best = answer if answer[1] > best[1] else best
             if best[1] >= RETRY_PRESENCE_Q16:
@@ -91,21 +86,9 @@ def locate(
 
 
 @kernel
-def search_confidence_q16(
-    state: Struct, scratch: Scratch, tables: Tables, planes: Planes, answer: Answer, filter_q16: int
-) -> int:
-    """How sure it is that a place holds the very same target. The filter fails on one that has turned; rings do not."""
-    place, presence_q16, identity_q16 = answer
-    first_q16 = state.model.first_sides_q16
-    for width_q16, height_q16 in (place[2], place[3]), (first_q16[0], first_q16[1]):
-        shift_q16 = times(width_q16 + height_q16, RING_SHIFT_Q16 >> 1)
-        for right, down in RING_SHIFTS:
-            tried = place[0] + right * shift_q16, place[1] + down * shift_q16, width_q16, height_q16
-            turned_q16 = turned_likeness_q16(scratch.rings_q3, state.model.rings_q3, tables, planes, tried)
-            filter_q16 = max(filter_q16, times(times(turned_q16, turned_q16), RING_GAIN_Q16))
-    mixed_q16 = presence_q16 + times(filter_q16 - presence_q16, SEARCH_FILTER_SHARE_Q16)
-    mixed_q16 += times(identity_q16 - presence_q16, SEARCH_IDENTITY_SHARE_Q16)
-    return max(mixed_q16 - BLIND_PENALTY_Q16 * scratch.is_colour_blind, 0)
+def is_guessing(target: Struct) -> bool:
+    """The target is lost, or has been in doubt for so long that the box is only a guess."""
+    return target.state == LOST or target.search_cursor >= COASTING_FRAMES
 
 
 @kernel

@@ -23,6 +23,7 @@ HIGHEST_CUE_Q16 = 2 << 16
 
 LOG_TWO_Q16 = fixed(math.log(2), 16)
 LARGEST_CORRECTION_Q16 = 4 << 16
+LARGEST_GROWTH_Q16 = 10 << 16
 
 _SCORE = Field(np.int64, 0, HIGHEST_CUE_Q16)
 _TAPS = Field(np.int32, -LARGEST_TAP_Q20, LARGEST_TAP_Q20, (MOST_TAPS,))
@@ -33,6 +34,11 @@ MODEL: Layout = {
     "usual_q16": Field(np.int64, 0, HIGHEST_CUE_Q16, (CUES,)),
     "distractor_score_q16": _SCORE,  # This is the best score lately seen away from the target.
     "mean_confidence_q16": _SCORE,
+    "clarity_q16": Field(np.int64, -ONE_Q16, ONE_Q16),  # The target's usual confidence is this far above a typical one.
+    "has_faded": Field(np.int64, 0, 1),  # Tracking ended with no sharp drop, so the target may just look different.
+    "clutter_q16": Field(np.int64, -ONE_Q16, ONE_Q16),  # This is added to the threshold that retakes the target.
+    # This is the natural logarithm of the size, when the target was last tracked, over its first.
+    "sure_growth_q16": Field(np.int64, -LARGEST_GROWTH_Q16, LARGEST_GROWTH_Q16),
     "frames": Field(np.int64, 0, COUNTER_MASK),  # The target was seen in this many frames.
     "template_q20": _TAPS,
     "slow_q20": _TAPS,  # This is the template's long-term mean.

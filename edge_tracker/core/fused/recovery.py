@@ -2,11 +2,12 @@
 
 import math
 
-from edge_tracker.core.arithmetic import ONE_Q16, blend, clamp, divide_round, times
+from edge_tracker.core.arithmetic import ONE_Q16, clamp, times
 from edge_tracker.core.fused.asking import Answer, ask
-from edge_tracker.core.fused.locating import DOUBT_PENALTIES_Q16, search_confidence_q16, squarer
+from edge_tracker.core.fused.locating import DOUBT_PENALTIES_Q16, squarer
 from edge_tracker.core.fused.looking import look
 from edge_tracker.core.fused.model import boxes_away_q16, padded
+from edge_tracker.core.fused.recognising import search_confidence_q16
 from edge_tracker.core.jit import inlined, kernel
 from edge_tracker.core.pixels import part_of
 from edge_tracker.core.records import Place, Scratch, Struct, Tables, fixed
@@ -14,29 +15,15 @@ from edge_tracker.core.search import at_peak, scan_colours, tile
 from edge_tracker.core.target import place_of, zoomed
 from edge_tracker.frame import LARGEST_SIDE, SMALLEST_SIDE, Planes
 from edge_tracker.parameters import tuning
-from edge_tracker.parameters.tuning import DISTRACTOR_EVERY, LATE_FRAMES, NEAR_FRAMES, NEIGHBOURHOOD, PEAKS, TILE_PITCH
+from edge_tracker.parameters.tuning import DISTRACTOR_EVERY, NEAR_FRAMES, NEIGHBOURHOOD, PEAKS, TILE_PITCH
 
-NEAR_THRESHOLD_Q16, FAR_THRESHOLD_Q16 = fixed(tuning.NEAR_THRESHOLD, 16), fixed(tuning.FAR_THRESHOLD, 16)
-FAR_Q16 = fixed(tuning.FAR, 16)
-DISTRACTOR_MARGIN_Q16 = fixed(tuning.DISTRACTOR_MARGIN, 16)
 DISTRACTOR_MEMORY_Q16 = fixed(tuning.DISTRACTOR_MEMORY, 16)
-DISTRACTOR_CAP_Q16 = fixed(tuning.DISTRACTOR_CAP, 16)
 SEARCH_ZOOMS_Q16 = tuple(fixed(zoom, 16) for zoom in tuning.SEARCH_ZOOMS)
 SEARCH_GROWTHS_Q16 = tuple(fixed(math.log(zoom), 16) for zoom in tuning.SEARCH_ZOOMS)
 SEARCH_PENALTIES_Q16 = 0, fixed(tuning.SEARCH_SIZE_PENALTY, 16)
 LEAST_PRESENCE_Q16 = fixed(tuning.LEAST_PRESENCE, 16)
 CLOSE_LOOK_PENALTY_Q16 = fixed(tuning.CLOSE_LOOK_PENALTY, 16)
 NEAR_TILES = 8
-
-
-@kernel
-def reacquire_threshold_q16(state: Struct, boxes_q16: int) -> int:
-    """The confidence that retakes a target this far away. It is more than anything else was seen to score."""
-    distractor_q16 = state.model.distractor_score_q16 + DISTRACTOR_MARGIN_Q16
-    early_q16 = blend(NEAR_THRESHOLD_Q16, FAR_THRESHOLD_Q16, divide_round(min(boxes_q16, FAR_Q16) << 15, FAR_Q16))
-    early_q16 = max(early_q16, times(distractor_q16, min(boxes_q16, ONE_Q16)))
-    late_q16 = clamp(distractor_q16, FAR_THRESHOLD_Q16, DISTRACTOR_CAP_Q16)
-    return blend(early_q16, late_q16, divide_round(min(state.target.search_cursor, LATE_FRAMES) << 15, LATE_FRAMES))
 
 
 @inlined

@@ -6,11 +6,18 @@ from edge_tracker.frame import Frame
 from edge_tracker.parameters import tuning
 from edge_tracker.reference.fused.asking import Conditions
 from edge_tracker.reference.fused.course import hold_course
-from edge_tracker.reference.fused.locating import Sighting
+from edge_tracker.reference.fused.locating import Sighting, is_guessing
 from edge_tracker.reference.fused.model import boxes_away, padded
-from edge_tracker.reference.fused.recovery import reacquire_threshold, search
+from edge_tracker.reference.fused.recognising import (
+    confirmations,
+    note_clutter,
+    note_drop,
+    note_sure_sighting,
+    reacquire_threshold,
+)
+from edge_tracker.reference.fused.recovery import search
 from edge_tracker.reference.presence import Rules, conclude
-from edge_tracker.reference.target import COASTING, COUNTER_PERIOD, LOST, TRACKING, Place, Struct
+from edge_tracker.reference.target import COASTING, COUNTER_PERIOD, LOST, TRACKING, Place, Struct, place_of
 
 
 def search_if_in_doubt(
@@ -21,15 +28,18 @@ def search_if_in_doubt(
     if sighting.confidence >= _enough(state, sighting.place):
         target.search_cursor = target.search_cursor if is_lost else 0
         return sighting, False
-    jumped = False
-    if is_lost or sighting.confidence < tuning.JUMP_THRESHOLD:
+    jumped, guesses = False, is_guessing(target)
+    if guesses or sighting.confidence < tuning.JUMP_THRESHOLD:
         (place, presence, _), other = search(state, frame, conditions)
-        boxes = boxes_away(state, place)
-        is_better = other > sighting.confidence + (0 if is_lost else tuning.SEARCH_MARGIN)
-        is_in_reach = is_lost or boxes < tuning.LEAP * (1 + conditions.speed)
-        jumped = is_better and is_in_reach and other >= reacquire_threshold(state, boxes)
+        boxes, near = boxes_away(state, place), min(sighting.confidence, sighting.same)
+        margin, least = other - reacquire_threshold(state, boxes), reacquire_threshold(state, 0)
+        is_better = other > near + (0 if is_lost else tuning.SEARCH_MARGIN)
+        is_in_reach = guesses or boxes < tuning.LEAP * (1 + conditions.speed)
+        jumped = is_better and is_in_reach and margin >= 0
+        # In a changed light, a find that nearly passes is likely to be the target itself.
+        note_clutter(state.model, -1 if conditions.is_colour_blind else max(margin, near - least))
         if jumped:
-            sighting, last.presence = Sighting(place, other, 1, place, 0, 0, False), presence
+            sighting, last.presence = Sighting(place, other, least + margin, place, 0, 0, False), presence
             state.course.frames = last.correction = 0
     # A fast candidate outruns the near view, and is confirmed if the search finds it again close by.
     reach = tuning.LEAP * padded(state.model, sighting.place).size.mean()
@@ -39,23 +49,43 @@ def search_if_in_doubt(
     return sighting, jumped
 
 
-def decide(state: Struct, frame: Frame, rules: Rules, elapsed_s: float, expected: Place, sighting: Sighting) -> None:
+def decide(
+    state: Struct,
+    frame: Frame,
+    rules: Rules,
+    elapsed_s: float,
+    expected: Place,
+    sighting: Sighting,
+    is_colour_blind: bool,
+) -> None:
     """Set the state, and move the box."""
     target, model, was_lost = state.target, state.model, state.target.state == LOST
     boxes, confidence = boxes_away(state, sighting.place), min(sighting.confidence, 1)
-    coasting = max(rules.coasting_threshold, model.mean_confidence - tuning.SUDDEN_DROP)
-    tracking = rules.tracking_threshold if sighting.same >= tuning.SAME_TARGET else math.inf
+    threshold = reacquire_threshold(state, boxes if was_lost else 0)
+    tracking = rules.tracking_threshold if sighting.same >= threshold else math.inf
     rules = rules._replace(
-        lost_threshold=rules.lost_threshold if target.search_cursor < tuning.COASTING_FRAMES else coasting,
-        coasting_threshold=coasting,
-        tracking_threshold=reacquire_threshold(state, boxes) if was_lost else tracking,
-        confirmations=rules.confirmations if boxes > 1 else 1,
+        lost_threshold=_lost_threshold(state, tracking),
+        coasting_threshold=max(rules.coasting_threshold, model.mean_confidence - tuning.SUDDEN_DROP),
+        tracking_threshold=threshold if was_lost else tracking,
+        confirmations=confirmations(state, boxes, sighting.confidence - threshold),
     )
+    was_tracking, drop = target.state == TRACKING, target.confidence - confidence
     conclude(target, rules, sighting.place, confidence, elapsed_s, frame)
     if state.course.frames:
         hold_course(state.course, target, expected, sighting.place)
     if target.state == TRACKING:
         model.mean_confidence += (1 if was_lost else tuning.MEAN_CONFIDENCE_RATE) * (confidence - model.mean_confidence)
+        note_sure_sighting(model, place_of(target), confidence)
+    elif was_tracking:
+        note_drop(model, drop, is_colour_blind)
+
+
+def _lost_threshold(state: Struct, tracking: float) -> float:
+    """The longer the doubt lasts, the more confidence it takes to count as a sign of the target."""
+    target, cursor = state.target, state.target.search_cursor
+    if target.state == COASTING and state.model.has_faded and cursor < tuning.GUESSING_FRAMES:
+        return 0 if cursor < tuning.FADED_FRAMES else tuning.GUESSING_THRESHOLD
+    return tuning.LOST_THRESHOLD if cursor < tuning.COASTING_FRAMES else tracking
 
 
 def _enough(state: Struct, place: Place) -> float:

@@ -40,11 +40,12 @@ def update_model(state: Struct, frame: Frame, view: View, sighting: Sighting) ->
     model.frames = (model.frames + 1) % COUNTER_PERIOD
     model.usual += pace * max(tuning.USUAL_RATE, 1 / (model.frames + 1)) * (view.cues - model.usual)
     keep_colours(model.last_colours, view.features)
-    if sighting.rests:
+    is_trusted = state.target.state == TRACKING or state.course.frames > 0  # What is in doubt may be a cover.
+    if sighting.rests or not (is_trusted or model.has_faded):
         return
     # The probes take the frames in which a calm tracker does not ask the network.
-    resize(state, frame, sighting, np.zeros(2) if model.frames % 2 else probe_growth(model, frame, view))
-    if state.target.state != TRACKING and not state.course.frames:  # What is in doubt may be a cover.
+    resize(state, frame, sighting, 0 if model.frames % 2 else probe_growth(model, frame, view))
+    if not is_trusted:
         return
     view = _corrected(state, frame, view, sighting.place)
     template, mean = cells_of(model, "template"), cells_of(model, "mean_features")

@@ -10,7 +10,7 @@ from edge_tracker.reference.fused.asking import Answer, Conditions, ask
 from edge_tracker.reference.fused.looking import View
 from edge_tracker.reference.fused.mean_features import is_unchanged
 from edge_tracker.reference.fused.model import boxes_away, cells_of, ramp, resized
-from edge_tracker.reference.fused.rings import turned_likeness
+from edge_tracker.reference.fused.recognising import search_confidence
 from edge_tracker.reference.target import LOST, TRACKING, Floats, Place, Struct, moved
 
 FOLLOW_PENALTIES = tuning.FOLLOW_PENALTY, tuning.SIZE_PENALTY
@@ -41,7 +41,7 @@ def locate(state: Struct, frame: Frame, expected: Place, view: View, conditions:
         if rests:
             last.correction = 0
     else:
-        may_retry = not is_calm and target.state != LOST
+        may_retry = not is_calm and not is_guessing(target)
         best = _ask_nearby(state, frame, expected, view, conditions, may_retry)
         last.presence = best.presence
         network_trust = ramp(last.presence, tuning.NETWORK_TRUST_FROM, tuning.NETWORK_TRUST_SPAN)
@@ -56,20 +56,9 @@ def locate(state: Struct, frame: Frame, expected: Place, view: View, conditions:
     return Sighting(place, confidence, same, best.place, filter_trust, network_trust, bool(rests))
 
 
-def search_confidence(state: Struct, frame: Frame, answer: Answer, of_filter: float, conditions: Conditions) -> float:
-    """How sure it is that a place holds the very same target. The filter fails on one that has turned; rings do not."""
-    place, presence, identity = answer
-    shifts = tuning.RING_SHIFT * np.array(tuning.RING_SHIFTS)
-    tried = (
-        Place(place.centre + shift * size.mean(), size)
-        for size in (place.size, state.model.first_sides)
-        for shift in shifts
-    )
-    turned = max(turned_likeness(state.model.rings, frame, each) for each in tried)
-    of_filter = max(of_filter, tuning.RING_GAIN * turned**2)
-    shares = tuning.SEARCH_FILTER_SHARE, tuning.SEARCH_IDENTITY_SHARE
-    mixed = presence + shares[0] * (of_filter - presence) + shares[1] * (identity - presence)
-    return max(mixed - tuning.BLIND_PENALTY * conditions.is_colour_blind, 0)
+def is_guessing(target: Struct) -> bool:
+    """The target is lost, or has been in doubt for so long that the box is only a guess."""
+    return bool(target.state == LOST or target.search_cursor >= tuning.COASTING_FRAMES)
 
 
 def squarer(state: Struct, frame: Frame, place: Place, share: float, growth: float) -> Place:

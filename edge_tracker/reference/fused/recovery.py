@@ -8,23 +8,15 @@ from edge_tracker.frame import LARGEST_SIDE, SMALLEST_SIDE, Frame
 from edge_tracker.parameters import tuning
 from edge_tracker.parameters.tuning import NEIGHBOURHOOD, PEAKS
 from edge_tracker.reference.fused.asking import Answer, Conditions, ask
-from edge_tracker.reference.fused.locating import DOUBT_PENALTIES, search_confidence, squarer
+from edge_tracker.reference.fused.locating import DOUBT_PENALTIES, squarer
 from edge_tracker.reference.fused.looking import look
 from edge_tracker.reference.fused.model import boxes_away, padded
+from edge_tracker.reference.fused.recognising import search_confidence
 from edge_tracker.reference.search import colour_peaks, tile
 from edge_tracker.reference.target import Place, Struct, extent, place_of, zoomed
 
 SEARCH_PENALTIES = 0, tuning.SEARCH_SIZE_PENALTY
 NEAR_TILES = 8
-
-
-def reacquire_threshold(state: Struct, boxes: float) -> float:
-    """The confidence that retakes a target this far away. It is more than anything else was seen to score."""
-    distractor = state.model.distractor_score + tuning.DISTRACTOR_MARGIN
-    by_distance = np.interp(boxes, (0, tuning.FAR), (tuning.NEAR_THRESHOLD, tuning.FAR_THRESHOLD))
-    early = max(by_distance, distractor * min(boxes, 1))
-    late = np.clip(distractor, tuning.FAR_THRESHOLD, tuning.DISTRACTOR_CAP)
-    return float(np.interp(state.target.search_cursor, (0, tuning.LATE_FRAMES), (early, late)))
 
 
 def search(state: Struct, frame: Frame, conditions: Conditions) -> tuple[Answer, float]:
