@@ -20,7 +20,7 @@ from edge_tracker.core.fused.grid import grid_of
 from edge_tracker.core.fused.learning import learn_first, update_model
 from edge_tracker.core.fused.locating import Sighting, locate
 from edge_tracker.core.fused.looking import SCRATCH, Match, look, prepare
-from edge_tracker.core.fused.model import COLOUR, LAST_ANSWER, MODEL, boxes_away_q16
+from edge_tracker.core.fused.model import COLOUR, DOUBT, LAST_ANSWER, MODEL, boxes_away_q16
 from edge_tracker.core.fused.network_layout import shared_network
 from edge_tracker.core.fused.recognising import FAR_THRESHOLD_Q16
 from edge_tracker.core.fused.recovery import note_distractor, sample_distractors, scan
@@ -44,7 +44,7 @@ BLIND_TARGET_RHO_Q16, BLIND_SURROUND_RHO_Q16 = fixed(tuning.BLIND_TARGET_RHO, 16
 KEYS_PRESENCE_Q16 = fixed(tuning.KEYS_PRESENCE, 16)
 FIRST_KEYS_CONFIDENCE_Q16 = fixed(tuning.FIRST_KEYS_CONFIDENCE, 16)
 
-STATE: Layout = {"target": TARGET, "model": MODEL, "answer": LAST_ANSWER, "course": COURSE}
+STATE: Layout = {"target": TARGET, "model": MODEL, "answer": LAST_ANSWER, "doubt": DOUBT, "course": COURSE}
 OPTIONS = record_type(period_ns=np.int64)
 
 

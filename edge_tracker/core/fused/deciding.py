@@ -51,7 +51,7 @@ def search_if_in_doubt(
         is_in_reach = guesses or boxes_q16 < LEAP_Q16 + times(LEAP_Q16, scratch.speed_q16)
         jumped = is_better and is_in_reach and margin_q16 >= 0
         # In a changed light, a find that nearly passes is likely to be the target itself.
-        note_clutter(state.model, -ONE_Q16 if scratch.is_colour_blind else max(margin_q16, near_q16 - least_q16))
+        note_clutter(state.doubt, -ONE_Q16 if scratch.is_colour_blind else max(margin_q16, near_q16 - least_q16))
         if jumped:
             sighting = Sighting(place, other_q16, least_q16 + margin_q16, place, 0, 0, False)
             last.presence_q16 = presence_q16
@@ -91,16 +91,16 @@ def decide(
     if target.state == TRACKING:
         rate_q15 = ONE_Q15 if was_lost else MEAN_CONFIDENCE_RATE_Q15
         model.mean_confidence_q16 = blend(model.mean_confidence_q16, confidence_q16, rate_q15)
-        note_sure_sighting(model, tables, place_of(target), confidence_q16)
+        note_sure_sighting(state, tables, place_of(target), confidence_q16)
     elif was_tracking:
-        note_drop(model, drop_q16, scratch.is_colour_blind)
+        note_drop(state.doubt, drop_q16, scratch.is_colour_blind)
 
 
 @kernel
 def _lost_threshold_q16(state: Struct, tracking_q16: int) -> int:
     """The longer the doubt lasts, the more confidence it takes to count as a sign of the target."""
     target, cursor = state.target, state.target.search_cursor
-    if target.state == COASTING and state.model.has_faded and cursor < GUESSING_FRAMES:
+    if target.state == COASTING and state.doubt.has_faded and cursor < GUESSING_FRAMES:
         return 0 if cursor < FADED_FRAMES else GUESSING_THRESHOLD_Q16
     return LOST_THRESHOLD_Q16 if cursor < COASTING_FRAMES else tracking_q16
 

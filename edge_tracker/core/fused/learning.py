@@ -65,7 +65,7 @@ def update_model(
         model.usual_q16[cue] = blend(model.usual_q16[cue], view.cues_q16[cue], usual_rate_q15)
     mean_features.keep_colours(model.last_colours_q14, view.features_q14, grid)
     is_trusted = state.target.state == TRACKING or state.course.frames > 0  # What is in doubt may be a cover.
-    if sighting.rests or not (is_trusted or model.has_faded):
+    if sighting.rests or not (is_trusted or state.doubt.has_faded):
         return
     # The probes take the frames in which a calm tracker does not ask the network.
     probed_q16 = 0 if model.frames & 1 else probe_growth_q16(model, scratch, planes, peak)

@@ -35,8 +35,6 @@ MODEL: Layout = {
     "distractor_score_q16": _SCORE,  # This is the best score lately seen away from the target.
     "mean_confidence_q16": _SCORE,
     "clarity_q16": Field(np.int64, -ONE_Q16, ONE_Q16),  # The target's usual confidence is this far above a typical one.
-    "has_faded": Field(np.int64, 0, 1),  # Tracking ended with no sharp drop, so the target may just look different.
-    "clutter_q16": Field(np.int64, -ONE_Q16, ONE_Q16),  # This is added to the threshold that retakes the target.
     # This is the natural logarithm of the size, when the target was last tracked, over its first.
     "sure_growth_q16": Field(np.int64, -LARGEST_GROWTH_Q16, LARGEST_GROWTH_Q16),
     "frames": Field(np.int64, 0, COUNTER_MASK),  # The target was seen in this many frames.
@@ -50,6 +48,11 @@ MODEL: Layout = {
     "recent_keys_q12": KEYS,
     "grey_keys_q12": KEYS,  # These are from the first frame's luma alone.
     "rings_q3": RING_FIELD,
+}
+# These describe the present spell of doubt or loss.
+DOUBT: Layout = {
+    "has_faded": Field(np.int64, 0, 1),  # Tracking ended with no sharp drop, so the target may just look different.
+    "clutter_q16": Field(np.int64, -ONE_Q16, ONE_Q16),  # This is added to the threshold that retakes the target.
 }
 # The network's last answer stands in for it in the frames in which it is not asked.
 LAST_ANSWER: Layout = {

@@ -49,7 +49,7 @@ def reacquire_threshold_q16(state: Struct, boxes_q16: int) -> int:
     """The confidence that retakes a target this far away. It is more than anything else was seen to score."""
     model, boxes_q16 = state.model, _counted_distance_q16(state, boxes_q16)
     threshold_q16 = blend(NEAR_THRESHOLD_Q16, FAR_THRESHOLD_Q16, divide_round(boxes_q16 << 15, FAR_Q16))
-    threshold_q16 += times(model.clarity_q16, CLARITY_GAIN_Q16) + model.clutter_q16
+    threshold_q16 += times(model.clarity_q16, CLARITY_GAIN_Q16) + state.doubt.clutter_q16
     distractor_q16 = model.distractor_score_q16 + DISTRACTOR_MARGIN_Q16
     distractor_q16 = blend(distractor_q16, min(distractor_q16, DISTRACTOR_CAP_Q16), _lateness_q15(state))
     return max(threshold_q16, times(distractor_q16, min(boxes_q16, ONE_Q16)))
@@ -63,27 +63,28 @@ def confirmations(state: Struct, boxes_q16: int, margin_q16: int) -> int:
 
 
 @kernel
-def note_clutter(model: Model, margin_q16: int) -> None:
+def note_clutter(doubt: Struct, margin_q16: int) -> None:
     """The threshold sinks while the search finds nothing, and rises while its finds nearly pass."""
     rise_q16 = times(clamp(margin_q16 + CLUTTER_MARGIN_Q16, 0, CLUTTER_MARGIN_Q16), CLUTTER_RATE_Q16)
-    model.clutter_q16 = clamp(model.clutter_q16 + rise_q16 - CLUTTER_FADE_Q16, *CLUTTER_RANGE_Q16)
+    doubt.clutter_q16 = clamp(doubt.clutter_q16 + rise_q16 - CLUTTER_FADE_Q16, *CLUTTER_RANGE_Q16)
 
 
 @kernel
-def note_drop(model: Model, drop_q16: int, is_colour_blind: int) -> None:
+def note_drop(doubt: Struct, drop_q16: int, is_colour_blind: int) -> None:
     """A target that changes its look fades slowly. After a sharp drop it has probably gone, so the threshold rises."""
-    model.has_faded = drop_q16 < SHARP_DROP_Q16
+    doubt.has_faded = drop_q16 < SHARP_DROP_Q16
     most_q16 = BLIND_CLUTTER_Q16 if is_colour_blind else CLUTTER_RANGE_Q16[1]
-    model.clutter_q16 = clamp(times(drop_q16 - SHARP_DROP_Q16, DROP_GAIN_Q16), CLUTTER_RANGE_Q16[0], most_q16)
+    doubt.clutter_q16 = clamp(times(drop_q16 - SHARP_DROP_Q16, DROP_GAIN_Q16), CLUTTER_RANGE_Q16[0], most_q16)
 
 
 @kernel
-def note_sure_sighting(model: Model, tables: Tables, place: Place, confidence_q16: int) -> None:
+def note_sure_sighting(state: Struct, tables: Tables, place: Place, confidence_q16: int) -> None:
     """Keep the size that the target has, and how clearly it is seen."""
+    model = state.model
     rate_q15 = max(CLARITY_RATE_Q15, divide_round(ONE_Q15, model.frames + 2))
     model.clarity_q16 = blend(model.clarity_q16, confidence_q16 - TYPICAL_CONFIDENCE_Q16, rate_q15)
     model.sure_growth_q16 = _growth_q16(model, tables, place)
-    model.clutter_q16 = 0
+    state.doubt.clutter_q16 = 0
 
 
 @kernel

@@ -37,7 +37,7 @@ def search_if_in_doubt(
         is_in_reach = guesses or boxes < tuning.LEAP * (1 + conditions.speed)
         jumped = is_better and is_in_reach and margin >= 0
         # In a changed light, a find that nearly passes is likely to be the target itself.
-        note_clutter(state.model, -1 if conditions.is_colour_blind else max(margin, near - least))
+        note_clutter(state.doubt, -1 if conditions.is_colour_blind else max(margin, near - least))
         if jumped:
             sighting, last.presence = Sighting(place, other, least + margin, place, 0, 0, False), presence
             state.course.frames = last.correction = 0
@@ -75,15 +75,15 @@ def decide(
         hold_course(state.course, target, expected, sighting.place)
     if target.state == TRACKING:
         model.mean_confidence += (1 if was_lost else tuning.MEAN_CONFIDENCE_RATE) * (confidence - model.mean_confidence)
-        note_sure_sighting(model, place_of(target), confidence)
+        note_sure_sighting(state, place_of(target), confidence)
     elif was_tracking:
-        note_drop(model, drop, is_colour_blind)
+        note_drop(state.doubt, drop, is_colour_blind)
 
 
 def _lost_threshold(state: Struct, tracking: float) -> float:
     """The longer the doubt lasts, the more confidence it takes to count as a sign of the target."""
     target, cursor = state.target, state.target.search_cursor
-    if target.state == COASTING and state.model.has_faded and cursor < tuning.GUESSING_FRAMES:
+    if target.state == COASTING and state.doubt.has_faded and cursor < tuning.GUESSING_FRAMES:
         return 0 if cursor < tuning.FADED_FRAMES else tuning.GUESSING_THRESHOLD
     return tuning.LOST_THRESHOLD if cursor < tuning.COASTING_FRAMES else tracking
 

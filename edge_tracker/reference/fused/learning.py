@@ -41,7 +41,7 @@ def update_model(state: Struct, frame: Frame, view: View, sighting: Sighting) ->
     model.usual += pace * max(tuning.USUAL_RATE, 1 / (model.frames + 1)) * (view.cues - model.usual)
     keep_colours(model.last_colours, view.features)
     is_trusted = state.target.state == TRACKING or state.course.frames > 0  # What is in doubt may be a cover.
-    if sighting.rests or not (is_trusted or model.has_faded):
+    if sighting.rests or not (is_trusted or state.doubt.has_faded):
         return
     # The probes take the frames in which a calm tracker does not ask the network.
     resize(state, frame, sighting, 0 if model.frames % 2 else probe_growth(model, frame, view))

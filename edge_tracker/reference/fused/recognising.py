@@ -29,7 +29,7 @@ def reacquire_threshold(state: Struct, boxes: float) -> float:
     by_distance = np.interp(boxes, (0, tuning.FAR), (tuning.NEAR_THRESHOLD, tuning.FAR_THRESHOLD))
     distractor = model.distractor_score + tuning.DISTRACTOR_MARGIN
     distractor -= _lateness(state) * max(distractor - tuning.DISTRACTOR_CAP, 0)
-    return max(by_distance + tuning.CLARITY_GAIN * model.clarity + model.clutter, distractor * min(boxes, 1))
+    return max(by_distance + tuning.CLARITY_GAIN * model.clarity + state.doubt.clutter, distractor * min(boxes, 1))
 
 
 def confirmations(state: Struct, boxes: float, margin: float) -> int:
@@ -38,24 +38,25 @@ def confirmations(state: Struct, boxes: float, margin: float) -> int:
     return min(1 + int(evidence / max(margin, LEAST_MARGIN)), tuning.MOST_CONFIRMATIONS)
 
 
-def note_clutter(model: Model, margin: float) -> None:
+def note_clutter(doubt: Struct, margin: float) -> None:
     """The threshold sinks while the search finds nothing, and rises while its finds nearly pass."""
     rise = tuning.CLUTTER_RATE * np.clip(margin + tuning.CLUTTER_MARGIN, 0, tuning.CLUTTER_MARGIN)
-    model.clutter = np.clip(model.clutter + rise - tuning.CLUTTER_FADE, tuning.LEAST_CLUTTER, tuning.MOST_CLUTTER)
+    doubt.clutter = np.clip(doubt.clutter + rise - tuning.CLUTTER_FADE, tuning.LEAST_CLUTTER, tuning.MOST_CLUTTER)
 
 
-def note_drop(model: Model, drop: float, is_colour_blind: bool) -> None:
+def note_drop(doubt: Struct, drop: float, is_colour_blind: bool) -> None:
     """A target that changes its look fades slowly. After a sharp drop it has probably gone, so the threshold rises."""
-    model.has_faded = drop < tuning.SHARP_DROP
+    doubt.has_faded = drop < tuning.SHARP_DROP
     most = tuning.BLIND_CLUTTER if is_colour_blind else tuning.MOST_CLUTTER
-    model.clutter = np.clip(tuning.DROP_GAIN * (drop - tuning.SHARP_DROP), tuning.LEAST_CLUTTER, most)
+    doubt.clutter = np.clip(tuning.DROP_GAIN * (drop - tuning.SHARP_DROP), tuning.LEAST_CLUTTER, most)
 
 
-def note_sure_sighting(model: Model, place: Place, confidence: float) -> None:
+def note_sure_sighting(state: Struct, place: Place, confidence: float) -> None:
     """Keep the size that the target has, and how clearly it is seen."""
+    model = state.model
     rate = max(tuning.CLARITY_RATE, 1 / (model.frames + 2))
     model.clarity += rate * (confidence - tuning.TYPICAL_CONFIDENCE - model.clarity)
-    model.sure_growth, model.clutter = _growth(model, place), 0
+    model.sure_growth, state.doubt.clutter = _growth(model, place), 0
 
 
 def _growth(model: Model, place: Place) -> float:

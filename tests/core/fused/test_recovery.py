@@ -1,5 +1,6 @@
 """What `fused` takes for its target, and what it does not."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -40,6 +41,26 @@ def test_a_target_that_returns_at_another_size_is_found(scale):
     run = run_of(Scene([Thing(x=150, y=300, path=path, hidden=[Span(20, 39)])], 90))
     assert run.held[70:].all()
     assert run.overlaps[-1] > 0.75
+
+
+@both_arithmetics
+def test_a_target_that_vanishes_is_lost_at_once_and_keeps_its_size(arithmetic):
+    tracks = follow(Scene([Thing(hidden=[Span(20, 40)])], 30), method="fused", arithmetic=arithmetic)
+    assert [track.state for track in tracks[19:24]] == ["tracking", *["coasting"] * 3, "lost"]
+    assert {track.box[2:] for track in tracks[19:]} == {tracks[19].box[2:]}
+
+
+@both_arithmetics
+def test_a_target_that_fades_away_is_followed_in_doubt_for_longer_and_then_lost(arithmetic):
+    scene, empty = Scene([Thing()], 140), Scene([Thing(hidden=[Span(0, 140)])], 140)
+    tracker, states = started(scene, method="fused", arithmetic=arithmetic), []
+    for index in range(1, scene.frame_count):
+        shown = np.interp(index, (10, 30), (1, 0))
+        image = cv2.addWeighted(scene.frame(index).to_bgr(), shown, empty.frame(index).to_bgr(), 1 - shown, 0)
+        states.append(tracker.update(image).state)
+    assert states.count("coasting") >= 20
+    assert "tracking" not in states[30:]
+    assert states[-1] == "lost"
 
 
 def test_nothing_is_learnt_while_lost():
