@@ -80,7 +80,7 @@ def step(
 ) -> Report:
     target = state.target
     elapsed_us, was_lost = tick_us(target, time_ns, options.period_ns), target.state == LOST
-    expected, match = _filter(state, scratch, tables, planes, elapsed_us)
+    expected, match = _filter(state, scratch, tables, network, planes, elapsed_us)
     sighting = locate(state, scratch, tables, network, planes, expected, match)
     sighting, jumped = search_if_in_doubt(state, scratch, tables, network, planes, sighting)
     decide(state, scratch, tables, planes, elapsed_us, expected, sighting)
@@ -91,7 +91,9 @@ def step(
 
 
 @inlined
-def _filter(state: Struct, scratch: Scratch, tables: Tables, planes: Planes, elapsed_us: int) -> tuple[Place, Match]:
+def _filter(
+    state: Struct, scratch: Scratch, tables: Tables, network: Struct, planes: Planes, elapsed_us: int
+) -> tuple[Place, Match]:
     """Run the filter round the expected place. Returns that place, and the filter's match."""
     target, model, course = state.target, state.model, state.course
     expected = _expect(state, scratch, tables, planes, elapsed_us)
@@ -104,7 +106,7 @@ def _filter(state: Struct, scratch: Scratch, tables: Tables, planes: Planes, ela
         < BLIND_SURROUND_RHO_Q16
     )
     is_clear = target.state == TRACKING and match[1] >= CLEAR_CONFIDENCE_Q16
-    if is_clear and not course.frames and is_contested(model, scratch, tables, planes, expected):
+    if is_clear and not course.frames and is_contested(model, scratch, tables, network, planes, expected):
         set_course(course, target)
         expected = place_on_course(course, target, elapsed_us, planes)
     return expected, match

@@ -14,6 +14,8 @@ INPUTS = 8
 CONTRAST_FLOOR = 10  # This many grey levels are added to the contrast, so that noise is not scaled up.
 LARGEST_INPUT = 8
 LARGEST_ACTIVATION = 32
+# A residual layer adds its input, halved this often. A growing sum would leave the early layers few bits of precision.
+SKIP_SHIFT = 1
 
 # Each cell of the window gets a unit vector. The vectors of these cells, by row and column, are a target's keys.
 CELLS = BLOCKS // 2
@@ -59,7 +61,7 @@ LAYERS = {
 
 def architecture_hash() -> str:
     """Weights carry this, so that those made for another shape of network are refused."""
-    window = WINDOW, BOX, CENTRE, CONTRAST_FLOOR, LARGEST_INPUT, LENGTH_FLOOR, KEY_CELLS
+    window = WINDOW, BOX, CENTRE, CONTRAST_FLOOR, LARGEST_INPUT, LENGTH_FLOOR, KEY_CELLS, SKIP_SHIFT
     answers = PLACES, PLACES_PER_BOX, BOX_OUTPUT_SCALE, PRESENCE, IDENTITY, BOX_OUTPUT, TAP_SCORE, TAP_BOX_OUTPUT
     layers = [(name, *layer) for name, layer in LAYERS.items()]
     return hashlib.sha256(repr((window, answers, layers)).encode()).hexdigest()[:16]

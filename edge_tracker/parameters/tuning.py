@@ -98,12 +98,12 @@ BLIND_KEYS_RATE = 0.3  # All keys, the first too, then move this fast towards th
 FILTER_TRUST_FROM, FILTER_TRUST_SPAN = 0.65, 0.35  # Trust in the filter rises from 0 to 1 over these confidences.
 NETWORK_TRUST_FROM, NETWORK_TRUST_SPAN = 0.22, 0.52  # Trust in the network rises over these presences.
 CENTRE_GAIN = 0.42  # When both are trusted fully, the centre moves this share of the way to the network's.
-LEAST_TRUST = 0.01  # With no trust in either, the filter decides.
+LEAST_TRUST = 0.05  # Each is trusted this much at least, so that the centre does not swing when neither is sure.
 DEAD_ZONE = 0.025  # A trusted filter is more precise than this, so a smaller disagreement is only noise.
 SIZE_GAIN, SHAPE_GAIN = 0.26, 0.33  # The box takes these shares of the network's size and shape.
 DOUBT_SIZE_GAIN, DOUBT_SHAPE_GAIN = 0.33, 0.27  # It takes these while the filter is not trusted.
 PROBE_STEP = 0.04  # The filter is tried on boxes that are smaller and larger by this natural logarithm.
-SHAPE_PULL = 0.01  # The shape is drawn back towards the first by this share.
+SHAPE_PULL = 0.004  # The shape is drawn back towards the first by this share.
 LEAST_SIDE = 8  # No side shrinks below this many pixels, unless it began smaller.
 FILTER_SHARE = 0.36  # The confidence is this share of the filter's, and the network's presence for the rest.
 
@@ -164,7 +164,8 @@ DISTRACTOR_EVERY = 8  # frames
 
 CLEAR_CONFIDENCE = 0.62  # A course is set only while the filter is this sure.
 CONTESTED = 0.89  # A second peak that has this share of the first one's height is a look-alike.
-RIVAL_RHO = 0.79  # It must also match the target's colours this well, as a share of the first peak's ρ.
+RIVAL_PRESENCE, RIVAL_OFF = 0.4, 0.2  # The network must find an object of this presence, this near to it.
+RIVAL_RHO = 0.79  # That must match the target's colours this well, as a share of the first peak's ρ.
 LOOK_ALIKE_APART = 6.6  # A peak that is fewer cells away than this may lie on the target itself.
 WARY, WARINESS = 0.7, 1.3  # Once a distractor has scored more than the first figure, a lower peak will do.
 STEADY_SPEED = 0.25  # A faster target holds no course, since its blur makes second peaks.

@@ -56,8 +56,7 @@ def step(state: Struct, options: Options, frame: Frame, time_ns: int) -> None:
     elapsed_s, was_lost = tick_s(target, time_ns, options["frame_rate"]), target.state == LOST
     speed = min(boxes_away(state, predicted(target, elapsed_s, 1, frame)), 1)
     rules = RULES._replace(momentum=float(np.interp(speed, (0, 0.5), (RULES.momentum, 1))))
-    expected, view = _filter(state, frame, rules, elapsed_s, speed)
-    conditions = Conditions(speed, _has_light_changed(state.model, view))
+    expected, view, conditions = _filter(state, frame, rules, elapsed_s, speed)
     sighting = locate(state, frame, expected, view, conditions)
     sighting, jumped = search_if_in_doubt(state, frame, sighting, conditions)
     decide(state, frame, rules, elapsed_s, expected, sighting, conditions.is_colour_blind)
@@ -75,8 +74,10 @@ def histograms(state: Struct, options: Options) -> dict[str, Floats]:
     return {"colour": normalised(colours.inside), "colour surround": normalised(colours.outside)}
 
 
-def _filter(state: Struct, frame: Frame, rules: Rules, elapsed_s: float, speed: float) -> tuple[Place, View]:
-    """Run the filter round the expected place. Returns that place, and the filter's view."""
+def _filter(
+    state: Struct, frame: Frame, rules: Rules, elapsed_s: float, speed: float
+) -> tuple[Place, View, Conditions]:
+    """Run the filter round the expected place. Returns that place, the filter's view, and the conditions."""
     target, model, course = state.target, state.model, state.course
     if target.state == LOST:
         course.frames = 0
@@ -85,11 +86,12 @@ def _filter(state: Struct, frame: Frame, rules: Rules, elapsed_s: float, speed: 
     else:
         expected, penalty = expected_place(target, rules, elapsed_s, frame), tuning.EDGE_PENALTY * (1 - speed / 2)
     view = look(model, frame, expected, speed, penalty)
+    conditions = Conditions(speed, _has_light_changed(model, view))
     is_clear = target.state == TRACKING and view.confidence >= tuning.CLEAR_CONFIDENCE
-    if is_clear and not course.frames and is_contested(model, frame, expected, view, speed):
+    if is_clear and not course.frames and is_contested(model, frame, expected, view, conditions):
         set_course(course, target)
         expected = place_on_course(course, target, elapsed_s, frame)
-    return expected, view
+    return expected, view, conditions
 
 
 def _has_light_changed(model: Model, view: View) -> bool:

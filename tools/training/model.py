@@ -15,6 +15,7 @@ from edge_tracker.parameters.architecture import (
     MAXIMA,
     PRESENCE,
     RESIDUAL_LAYERS,
+    SKIP_SHIFT,
     TARGET_KEYS,
     Layer,
 )
@@ -122,7 +123,7 @@ class Network(nn.Module):
         mixed = self._mix(stem.flatten(1, 2), context.flatten(1, 2), keys)
         (hidden,) = reduce.rectified(reduce.sums(mixed.unflatten(1, (CELLS, CELLS))))
         for layer in (self.layers[name] for name in RESIDUAL_LAYERS):
-            hidden = hidden + layer.rectified(layer.sums(hidden, 1))[0]
+            hidden = hidden / 2**SKIP_SHIFT + layer.rectified(layer.sums(hidden, 1))[0]
         with torch.autocast("cpu", enabled=False):
             return functional.linear(hidden.float(), answer.weight, answer.bias)
 

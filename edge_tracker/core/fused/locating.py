@@ -104,7 +104,7 @@ def _set_correction(last: Struct, peak: Place, found: Place, filter_trust_q16: i
     """The centre goes the farther towards the network's, the more that is trusted and the less the filter is."""
     network_q16 = times(network_trust_q16, blend(ONE_Q16, CENTRE_GAIN_Q16, filter_trust_q16 >> 1))
     filter_q16 = times(filter_trust_q16, ONE_Q16 - times(CENTRE_GAIN_Q16, network_trust_q16))
-    gain_q16 = divide_round(network_q16 << 16, network_q16 + filter_q16 + LEAST_TRUST_Q16)
+    gain_q16 = divide_round((network_q16 + LEAST_TRUST_Q16) << 16, network_q16 + filter_q16 + 2 * LEAST_TRUST_Q16)
     dead_q16 = times(DEAD_ZONE_Q16, filter_trust_q16)
     for axis in range(2):
         offset_q16 = divide_round((found[axis] - peak[axis]) << 16, peak[2 + axis])

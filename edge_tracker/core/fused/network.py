@@ -41,6 +41,7 @@ from edge_tracker.parameters.architecture import (
     LARGEST_ACTIVATION,
     LENGTH_FLOOR,
     PLACES,
+    SKIP_SHIFT,
     TARGET_KEYS,
     VECTOR,
 )
@@ -146,5 +147,5 @@ def _activate(step: Struct, maps: Array, at: int, sums: Lanes) -> None:
     """The sums already hold the half that makes the shift round to the nearest."""
     outputs_q8 = convert(clamp(sums >> step.fraction_bits, 0 if step.rectified else -LARGEST_Q8, LARGEST_Q8), np.int16)
     if step.residual:
-        outputs_q8 = min(outputs_q8 + load(maps, at + step.residual), LARGEST_Q8)
+        outputs_q8 = min(outputs_q8 + shift_round_up(load(maps, at + step.residual), SKIP_SHIFT), LARGEST_Q8)
     store(maps, at, outputs_q8)

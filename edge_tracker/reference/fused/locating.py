@@ -82,8 +82,8 @@ def _ask_nearby(
 
 def _correction(peak: Place, found: Place, filter_trust: float, network_trust: float) -> Floats:
     """The centre goes the farther towards the network's, the more that is trusted and the less the filter is."""
-    of_network = network_trust * (1 - filter_trust * (1 - tuning.CENTRE_GAIN))
-    of_filter = filter_trust * (1 - tuning.CENTRE_GAIN * network_trust)
+    of_network = tuning.LEAST_TRUST + network_trust * (1 - filter_trust * (1 - tuning.CENTRE_GAIN))
+    of_filter = tuning.LEAST_TRUST + filter_trust * (1 - tuning.CENTRE_GAIN * network_trust)
     offset, dead = (found.centre - peak.centre) / peak.size, tuning.DEAD_ZONE * filter_trust
-    correction = (offset - offset.clip(-dead, dead)) * of_network / (of_network + of_filter + tuning.LEAST_TRUST)
+    correction = (offset - offset.clip(-dead, dead)) * of_network / (of_network + of_filter)
     return correction.clip(-LARGEST_CORRECTION, LARGEST_CORRECTION)

@@ -18,6 +18,7 @@ from edge_tracker.parameters.architecture import (
     LAYERS,
     LENGTH_FLOOR,
     RESIDUAL_LAYERS,
+    SKIP_SHIFT,
     TARGET_KEYS,
     WINDOW,
 )
@@ -72,7 +73,7 @@ def answer(features: Floats, vectors: Floats, keys: Floats) -> Floats:
     evidence = features, similarities[..., :TARGET_KEYS], best, best[..., :2].max(axis=2)
     hidden = convolve("reduce", convolve("mix", np.dstack(evidence)))
     for name in RESIDUAL_LAYERS:
-        hidden = np.minimum(hidden + convolve(name, hidden, 1, 1), LARGEST_ACTIVATION)
+        hidden = np.minimum(hidden / 2**SKIP_SHIFT + convolve(name, hidden, 1, 1), LARGEST_ACTIVATION)
     return convolve("answer", hidden)
 
 
