@@ -116,8 +116,8 @@ FIRST_CONFIDENCE = 0.9
 COASTING_FRAMES = 10  # After this many frames of doubt, every frame has a search, and only tracking is a sign.
 # A target has only faded if tracking ended on a smaller drop than this from one frame to the next. It may have turned.
 SHARP_DROP = 0.22
-FADED_FRAMES = 20  # The box then follows the best match for this long, however poor that is.
-GUESSING_FRAMES, GUESSING_THRESHOLD = 90, 0.25  # Up to this many frames, it follows one with this confidence.
+FADED_FRAMES, FADED_THRESHOLD = 20, 0.1  # For this many frames the box then follows a match with this confidence.
+GUESSING_FRAMES, GUESSING_THRESHOLD = 90, 0.25  # After that, and up to this many, it needs this much.
 PATIENCE = 3  # This many frames with no sign of the target are coasted through.
 JUMP_THRESHOLD = 0.38  # Below this confidence, other places are tried too.
 SEARCH_MARGIN = 0.15  # One of them must be this much better to be taken.

@@ -26,6 +26,7 @@ COASTING_THRESHOLD_Q16 = fixed(tuning.COASTING_THRESHOLD, 16)
 TRACKING_THRESHOLD_Q16 = fixed(tuning.TRACKING_THRESHOLD, 16)
 SUDDEN_DROP_Q16 = fixed(tuning.SUDDEN_DROP, 16)
 MEAN_CONFIDENCE_RATE_Q15 = fixed(tuning.MEAN_CONFIDENCE_RATE, 15)
+FADED_THRESHOLD_Q16 = fixed(tuning.FADED_THRESHOLD, 16)
 GUESSING_THRESHOLD_Q16 = fixed(tuning.GUESSING_THRESHOLD, 16)
 JUMP_THRESHOLD_Q16 = fixed(tuning.JUMP_THRESHOLD, 16)
 SEARCH_MARGIN_Q16 = fixed(tuning.SEARCH_MARGIN, 16)
@@ -101,7 +102,7 @@ def _lost_threshold_q16(state: Struct, tracking_q16: int) -> int:
     """The longer the doubt lasts, the more confidence it takes to count as a sign of the target."""
     target, cursor = state.target, state.target.search_cursor
     if target.state == COASTING and state.doubt.has_faded and cursor < GUESSING_FRAMES:
-        return 0 if cursor < FADED_FRAMES else GUESSING_THRESHOLD_Q16
+        return FADED_THRESHOLD_Q16 if cursor < FADED_FRAMES else GUESSING_THRESHOLD_Q16
     return LOST_THRESHOLD_Q16 if cursor < COASTING_FRAMES else tracking_q16
 
 

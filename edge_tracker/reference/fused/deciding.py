@@ -84,7 +84,7 @@ def _lost_threshold(state: Struct, tracking: float) -> float:
     """The longer the doubt lasts, the more confidence it takes to count as a sign of the target."""
     target, cursor = state.target, state.target.search_cursor
     if target.state == COASTING and state.doubt.has_faded and cursor < tuning.GUESSING_FRAMES:
-        return 0 if cursor < tuning.FADED_FRAMES else tuning.GUESSING_THRESHOLD
+        return tuning.FADED_THRESHOLD if cursor < tuning.FADED_FRAMES else tuning.GUESSING_THRESHOLD
     return tuning.LOST_THRESHOLD if cursor < tuning.COASTING_FRAMES else tracking
 
 

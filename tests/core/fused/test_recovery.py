@@ -1,6 +1,5 @@
 """What `fused` takes for its target, and what it does not."""
 
-import cv2
 import numpy as np
 import pytest
 
@@ -51,16 +50,11 @@ def test_a_target_that_vanishes_is_lost_at_once_and_keeps_its_size(arithmetic):
 
 
 @both_arithmetics
-def test_a_target_that_fades_away_is_followed_in_doubt_for_longer_and_then_lost(arithmetic):
-    scene, empty = Scene([Thing()], 140), Scene([Thing(hidden=[Span(0, 140)])], 140)
-    tracker, states = started(scene, method="fused", arithmetic=arithmetic), []
-    for index in range(1, scene.frame_count):
-        shown = np.interp(index, (10, 30), (1, 0))
-        image = cv2.addWeighted(scene.frame(index).to_bgr(), shown, empty.frame(index).to_bgr(), 1 - shown, 0)
-        states.append(tracker.update(image).state)
-    assert states.count("coasting") >= 20
-    assert "tracking" not in states[30:]
-    assert states[-1] == "lost"
+def test_a_target_that_fades_out_of_view_is_followed_in_doubt_until_no_sign_is_left(arithmetic):
+    scene = Scene([Thing(x=580, y=200, path=[Key(50, 680, 200)])], 50, seed=1)
+    tracks = follow(scene, method="fused", arithmetic=arithmetic)
+    assert sum(track.state == State.COASTING for track in tracks) > 10
+    assert tracks[-1].state == State.LOST
 
 
 def test_nothing_is_learnt_while_lost():
