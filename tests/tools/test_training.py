@@ -7,7 +7,7 @@ import pytest
 
 from edge_tracker.errors import StorageError
 from edge_tracker.parameters.architecture import BOX, CENTRE
-from edge_tracker.parameters.weights import read_weights, shipped_weights
+from edge_tracker.parameters.weights import ACTIVATION_BITS, read_weights, shipped_weights
 from edge_tracker.reference.fused import network as twin
 from tests.small_clips import write_small_clips
 from tests.support import ROOT, missing
@@ -81,9 +81,9 @@ def test_training_starts_from_given_weights_unchanged(torch, pairs):
     network.load(shipped_weights(), *torch.from_numpy(draw_batch(pairs, 8, 1).inputs_q8) / 256)
     for name, loaded in network.quantised().items():
         shipped = shipped_weights()[name]
-        for part in "weights", "biases":
-            values = (getattr(layer, part) / 2**layer.fraction_bits for layer in (loaded, shipped))
-            np.testing.assert_allclose(*values, atol=0.002, rtol=0.001)
+        for part, more_bits in ("weights", 0), ("biases", ACTIVATION_BITS):
+            values = (getattr(layer, part) / 2 ** (layer.fraction_bits + more_bits) for layer in (loaded, shipped))
+            np.testing.assert_allclose(*values, atol=0.001)
 
 
 def test_the_command_trains_on_a_users_clips_and_goes_on_from_its_checkpoint(torch, folder, tmp_path):

@@ -45,7 +45,8 @@ def exact_outputs(name, step, maps):
     sums = maps[sources + taps].astype(np.int64) @ weights.reshape(len(weights), -1).T + biases
     outputs = ((sums + 2 ** (bits - 1)) >> bits).clip(0 if LAYERS[name].rectified else -LARGEST, LARGEST)
     places = targets + np.arange(len(weights))
-    return places, np.minimum(outputs + maps[places + step["residual"]], LARGEST) if step["residual"] else outputs
+    halves = (maps[places + step["residual"]] + 1) // 2
+    return places, np.minimum(outputs + halves, LARGEST) if step["residual"] else outputs
 
 
 @pytest.mark.parametrize("name", LAYERS)
