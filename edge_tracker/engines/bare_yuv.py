@@ -23,7 +23,7 @@ def refuse_bare_yuv420(frame: Frame) -> None:
 
 
 def is_yuv420(array: Pixels) -> bool:
-    """A scene with hardly any colour is missed, but such a scene loses nothing by being read as grey."""
+    """A scene with hardly any colour is missed, and is then read as a grey picture that is half as tall again."""
     rows, columns = array.shape
     if rows % 3 or columns % 2:
         return False
