@@ -33,7 +33,7 @@ class SteeringLink(Link):
         self._settings, self._motors, self._path, self._scene = settings, motors, path, scene
         self._stored = load_rig(path)
         self._controller = Controller(settings, self._stored.calibration)
-        self._connected, self._stored_s = False, -np.inf
+        self._connected, self._has_picture, self._stored_s = False, False, -np.inf
         self._saving: Future[None] | None = None
         self._unshifted_px = np.zeros(2)
         self._target, self._target_seen_s = 0, -np.inf
@@ -60,6 +60,7 @@ class SteeringLink(Link):
 
     def publish(self, step: Step) -> None:
         motors, controller = self._motors, self._controller
+        self._has_picture = step.frame is not None
         if step.frame is None or step.after_gap or not self._connected:
             controller.interrupt()
             motors.send(None)
@@ -89,6 +90,8 @@ class SteeringLink(Link):
             controller.calibrate()
         elif not self._connected:
             raise CommandError(f"the rig cannot turn: {self._motors.problem or 'it is not ready yet'}")
+        elif not self._has_picture:
+            raise CommandError("the rig cannot turn: the camera gives no picture")
         elif isinstance(command, Turn):
             controller.turn(command.right, command.down)
         self._motors.send(None)

@@ -126,10 +126,18 @@ def test_the_command_steers_a_streaming_camera_and_stops_it_when_it_must(tmp_pat
         time.sleep(0.1)
         return state == "following"
 
+    def turns():
+        """A stutter in the picture cancels a turn, so this too may have to be asked again."""
+        heard.ask({"command": "pause"})
+        wait_until(lambda: not camera.moving)
+        heard.ask({"command": "turn", "right": 0.3 if camera.angles()[0] < 10 else -0.3})
+        time.sleep(0.2)
+        return camera.moving
+
     @contextmanager
     def turning():
         stream.frozen = False
-        wait_until(lambda: heard.ask({"command": "turn", "right": 0.3 if camera.angles()[0] < 10 else -0.3})["ok"])
+        wait_until(turns)
         yield
 
     with (
@@ -155,8 +163,9 @@ def test_the_command_steers_a_streaming_camera_and_stops_it_when_it_must(tmp_pat
 
             assert quickest_stop_s(camera, turning, lambda _: heard.ask({"command": "pause"})) < STOP_WITHIN_S
             assert quickest_stop_s(camera, turning, lambda _: setattr(stream, "frozen", True)) < STOP_WITHIN_S
+            wait_until(lambda: "no signal" in (tmp_path / "messages").read_text())
+            assert "no picture" in heard.ask({"command": "turn", "right": 0.3})["error"]
             with turning():
-                wait_until(lambda: camera.moving)
                 process.terminate()
             assert process.wait(10) == 0
             assert not camera.moving
