@@ -85,6 +85,8 @@ def cost(*arguments: object) -> Cost:
     command = [sys.executable, *map(str, arguments)]
     # NumPy's idle threads spin at the start, which would count as work.
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    # An installed package has its bytecode, as pandas does. A checkout gets that in its first run.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, env=environment) as process:
         assert process.stdout
         output = process.stdout.read().decode()

@@ -15,20 +15,18 @@ _LINE_BREAK, _QUOTE, _MINUS, _ZERO = b'\n"-0'
 class Cells:
     """Each line must end in a line break and have `width` cells. Otherwise this raises `ValueError`."""
 
-    def __init__(self, text: str, separator: str, width: int) -> None:
-        self._bytes = f"\n{text}".encode()
-        self._codes = codes = np.frombuffer(self._bytes, np.uint8)
+    def __init__(self, lines: bytes, separator: str, width: int) -> None:
+        self._bytes = lines
+        self._codes = codes = np.frombuffer(lines, np.uint8)
         is_break = codes == _LINE_BREAK
         is_edge = is_break | (codes == ord(separator))
         if _QUOTE in self._bytes:
-            marks = np.flatnonzero(is_edge | (codes == _QUOTE))
-            is_quote = codes[marks] == _QUOTE
-            self._edges = marks[~(is_quote | np.logical_xor.accumulate(is_quote))]
-        else:
-            self._edges = np.flatnonzero(is_edge)
-        self.rows, self._width = int(np.count_nonzero(is_break)) - 1, width
-        if len(self._edges) != self.rows * width + 1 or not is_break[self._edges[::width]].all():
+            is_edge &= _is_outside_quotes(codes)
+        edges = np.flatnonzero(is_edge)
+        self.rows = int(np.count_nonzero(is_break))
+        if len(edges) != self.rows * width or not is_break[edges[width - 1 :: width]].all():
             raise ValueError("a line has another number of cells")
+        self._ends = edges.reshape(self.rows, width).T
 
     def numbers(self, column: int, decimal_mark: str, read: Callable[[str], float]) -> np.ndarray:
         """An empty cell is NaN. `read` is for any other that is not a plain decimal, such as one with an exponent."""
@@ -67,8 +65,8 @@ class Cells:
         return np.repeat(labels[numbers], np.diff(changes, append=self.rows))
 
     def _spans(self, column: int) -> tuple[np.ndarray, np.ndarray]:
-        starts = self._edges[column : -1 : self._width] + 1
-        return starts, self._edges[column + 1 :: self._width] - starts
+        starts = self._ends[column - 1] + 1 if column else np.append(0, self._ends[-1, :-1] + 1)
+        return starts, self._ends[column] - starts
 
     def _letters(self, starts: np.ndarray, lengths: np.ndarray, most: int) -> np.ndarray:
         """Row n has the n-th byte of each cell, or 0 past the cell's end."""
@@ -82,6 +80,16 @@ class Cells:
 
     def _cell(self, start: int, length: int) -> str:
         return self._bytes[start : start + length].decode()
+
+
+def _is_outside_quotes(codes: np.ndarray) -> np.ndarray:
+    """Whether an even number of quotes has come so far. It is worked out for 64 bytes at a time, as bits of a word."""
+    bits = np.packbits(codes == _QUOTE, bitorder="little")
+    words = np.pad(bits, (0, -len(bits) % 8)).view("<u8")
+    for shift in np.uint64(1) << np.arange(6, dtype=np.uint64):
+        words ^= words << shift
+    words[1:] ^= -np.bitwise_xor.accumulate(words[:-1] >> np.uint64(63))
+    return np.unpackbits(~words.view(np.uint8), count=len(codes), bitorder="little").view(bool)
 
 
 def _whole_numbers(digits: np.ndarray, bases: np.ndarray) -> np.ndarray:

@@ -28,12 +28,12 @@ class Block:
     path: Path
     parser: Parser
     first_line: int
-    text: str
+    lines: bytes
 
     def rows(self) -> Rows:
         """A damaged line raises `StorageError`."""
         with suppress(ValueError):
-            rows = self.parser.parse_quickly(self.text)
+            rows = self.parser.parse_quickly(self.lines)
             if not _first_fault(rows):
                 return rows
         rows = self.parser.joined(self._rows_by_line().values())
@@ -46,7 +46,7 @@ class Block:
 
     def _rows_by_line(self) -> dict[int, tuple[object, ...]]:
         rows = {}
-        for number, line in enumerate(self.text.split("\n"), self.first_line):
+        for number, line in enumerate(self.lines.decode().split("\n"), self.first_line):
             try:
                 if row := self.parser.parse_line(line):
                     rows[number] = row
@@ -74,11 +74,11 @@ def _blocks(path: Path, file: TextIO) -> Iterator[Block]:
     number, line_before = heading_lines + 1, ""
     while True:
         end = text.rfind("\n") + 1
-        lines, rest = text[:end], text[end:]
+        lines, rest = text[:end].encode(), text[end:]
         if lines and not lines.isspace():
             yield Block(path, parser, number, lines)
-            line_before = lines[lines.rfind("\n", 0, -1) + 1 : -1]
-        number += lines.count("\n")
+            line_before = lines[lines.rfind(b"\n", 0, -1) + 1 : -1].decode()
+        number += int(np.count_nonzero(np.frombuffer(lines, np.uint8) == ord("\n")))
         # After a power cut, a file may end in any number of null bytes.
         if len(rest := rest.rstrip("\0") + "\0" * rest.endswith("\0")) > LONGEST_LINE:
             raise StorageError(f"{path}, line {number}: the line is longer than {LONGEST_LINE} characters")
@@ -86,7 +86,7 @@ def _blocks(path: Path, file: TextIO) -> Iterator[Block]:
             break
         text = rest + more
     if rest.strip():
-        last = Block(path, parser, number, f"{rest}\n")
+        last = Block(path, parser, number, f"{rest}\n".encode())
         if _is_whole(last, line_before):
             yield last
         else:
@@ -98,7 +98,7 @@ def _is_whole(last: Block, line_before: str) -> bool:
         last.rows()
     except StorageError:
         return False
-    return not last.parser.may_be_cut(last.text, line_before)
+    return not last.parser.may_be_cut(last.lines.decode(), line_before)
 
 
 def _choose_parser(path: Path, start: str) -> tuple[Parser, int]:

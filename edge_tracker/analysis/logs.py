@@ -78,7 +78,7 @@ class Log:
                 raise block.refusal(sighted[backwards.argmax()], f"the time of target {target_id} goes back: {advice}")
             kept.last_s, kept.last_seen_s = max(kept.last_s, times.max()), seen_s[-1]
             for name, column in columns.items():
-                kept.columns[name] += column[sighted].astype(_TYPES[name], copy=False).data
+                kept.columns[name] += column.take(sighted).astype(_TYPES[name], copy=False).data
 
     def take_targets(self) -> Iterator[tuple[int, Sightings]]:
         """The log lets go of each target as it is taken."""
@@ -93,8 +93,7 @@ class Log:
             )
 
     def _columns(self, block: Block, rows: Rows) -> dict[str, np.ndarray]:
-        centres = np.empty(len(rows["x"]), np.complex64)
-        centres.real, centres.imag = rows["x"] + rows["w"] / 2, rows["y"] + rows["h"] / 2
+        centres = _places(rows["x"] + rows["w"] / 2, rows["y"] + rows["h"] / 2, np.complex64)
         columns = {
             "time_s": rows["time"],
             "centre_px": centres,
@@ -102,7 +101,7 @@ class Log:
             "zone_set": self._zone_sets(block, rows["zones"]) if "zones" in rows else np.zeros(len(centres), np.int32),
         }
         if "world_x" in rows and "world_y" in rows and not np.isnan(rows["world_x"]).all():
-            columns["world"] = rows["world_x"] + 1j * rows["world_y"]
+            columns["world"] = _places(rows["world_x"], rows["world_y"], np.complex128)
         return columns
 
     def _zone_sets(self, block: Block, column: np.ndarray) -> np.ndarray:
@@ -138,7 +137,15 @@ def read_logs(paths: Sequence[Path]) -> Iterator[Log]:
             yield log
 
 
+def _places(x: np.ndarray, y: np.ndarray, kind: type) -> np.ndarray:
+    places: np.ndarray = np.empty(len(x), kind)
+    places.real, places.imag = x, y
+    return places
+
+
 def _rows_of_each_target(ids: np.ndarray) -> list[np.ndarray]:
+    if (ids == ids[0]).all():
+        return [np.arange(len(ids))]
     by_id = np.argsort(ids, kind="stable")[: np.count_nonzero(~np.isnan(ids))]  # NaN sorts last.
     return np.split(by_id, np.flatnonzero(np.diff(ids[by_id])) + 1) if len(by_id) else []
 

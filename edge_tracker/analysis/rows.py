@@ -37,7 +37,7 @@ class Parser(ABC):
         """The different texts of the `zones` column so far, numbered in order."""
 
     @abstractmethod
-    def parse_quickly(self, text: str) -> Rows:
+    def parse_quickly(self, lines: bytes) -> Rows:
         """Lines that each hold a whole record. Any others raise `ValueError`."""
 
     @abstractmethod
@@ -73,8 +73,8 @@ class JsonParser(Parser):
     def __init__(self) -> None:
         super().__init__(_JsonRow.__struct_fields__)
 
-    def parse_quickly(self, text: str) -> Rows:
-        return self.joined(map(self._row, self._decoder.decode_lines(text)))
+    def parse_quickly(self, lines: bytes) -> Rows:
+        return self.joined(map(self._row, self._decoder.decode_lines(lines)))
 
     def parse_line(self, line: str) -> tuple[object, ...] | None:
         return self._row(self._decoder.decode(line)) if line.strip() else None
@@ -102,8 +102,8 @@ class CsvParser(Parser):
         group_mark = "[. '\xa0\u202f]" if self._decimal_mark == "," else "[, '\xa0\u202f]"
         self._grouping = re.compile(rf"(?<=\d){group_mark}(?=\d{{3}}(?!\d))")
 
-    def parse_quickly(self, text: str) -> Rows:
-        cells, rows = Cells(text, self._separator, len(self._names)), {}
+    def parse_quickly(self, lines: bytes) -> Rows:
+        cells, rows = Cells(lines, self._separator, len(self._names)), {}
         for name, place in self._places.items():
             read = functools.partial(self._value_as_written, name)
             is_number = name in NUMBER_COLUMNS
