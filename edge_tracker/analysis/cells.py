@@ -46,10 +46,12 @@ class Cells:
         values /= _POWERS_OF_TEN.take(decimals)
         is_negative = letters[0] == _MINUS
         np.negative(values, out=values, where=is_negative)
-        values[lengths == 0] = np.nan
-        is_plain = (count + marks + is_negative == lengths) & (marks <= 1) & ((count > 0) | (lengths == 0))
-        others = (part[~is_plain].tolist() for part in whole_cells)
-        values[~is_plain] = list(map(functools.cache(read), map(self._cell, *others)))
+        is_empty = lengths == 0
+        values[is_empty] = np.nan
+        is_plain = (count + marks + is_negative == lengths) & (marks <= 1) & ((count > 0) | is_empty)
+        others = np.flatnonzero(~is_plain)
+        cells = map(self._cell, *(part[others].tolist() for part in whole_cells))
+        values[others] = list(map(functools.cache(read), cells))
         return values
 
     def labels(self, column: int, read: Callable[[str], int]) -> np.ndarray:

@@ -1,5 +1,6 @@
 """`edge-tracker summarise`: distances, speeds and times in zones, from logs."""
 
+import gc
 import logging
 from collections.abc import Sequence
 from pathlib import Path
@@ -55,3 +56,4 @@ def summarise(
     page = write_report(summary, report)
     click.echo(as_text(summary))
     logger.info("the report is %s", page)
+    gc.freeze()  # Python would otherwise spend a tenth of a short run on collecting garbage as it exits.
