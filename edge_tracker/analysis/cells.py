@@ -16,7 +16,7 @@ class Cells:
     """Each line must end in a line break and have `width` cells. Otherwise this raises `ValueError`."""
 
     def __init__(self, lines: bytes, separator: str, width: int) -> None:
-        self._bytes = lines
+        self._bytes, self._padded = lines, lines + bytes(LONGEST_TEXT)
         self._codes = codes = np.frombuffer(lines, np.uint8)
         is_break = codes == _LINE_BREAK
         is_edge = is_break | (codes == ord(separator))
@@ -72,9 +72,10 @@ class Cells:
 
     def _letters(self, starts: np.ndarray, lengths: np.ndarray, most: int) -> np.ndarray:
         """Row n has the n-th byte of each cell, or 0 past the cell's end."""
-        letters = np.empty((min(max(lengths.max(), 1), most), self.rows), np.uint8)
-        for place, row in enumerate(letters):
-            self._codes[place:].take(starts, out=row, mode="clip")
+        width = min(max(lengths.max(), 1), most)
+        # One item begins at every byte, so that each cell is fetched in one piece.
+        items: np.ndarray = np.ndarray(len(self._bytes), f"V{width}", self._padded, strides=(1,))
+        letters = items[starts].view(np.uint8).reshape(self.rows, width).T.copy()
         shortest = lengths.min()
         places = np.arange(shortest, len(letters), dtype=np.int16)
         letters[shortest:] *= places[:, None] < np.minimum(lengths, most).astype(np.int16)
