@@ -70,7 +70,9 @@ def pages(path: Path, count: int, start: int = 0) -> Iterator[NDArray]:
             except cv2.error:
                 images = []
             if not images or images[0] is None:
-                raise SourceError(f"cannot decode {path}: it is not an image, or it is damaged or cut short")
+                raise SourceError(
+                    f"cannot decode {path}: it is not an image of a known kind, or is damaged or cut short"
+                )
             start, batch = start + len(images), max(_BATCH_BYTES // images[0].nbytes, 1)
             yield from (np.asarray(image) for image in images)
 
