@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, blend
-from edge_tracker.core.fused.asking import learn_keys
+from edge_tracker.core.fused.asking import learn_first_keys, learn_keys
 from edge_tracker.core.fused.colour import surround_match_q16, surround_similarity_q15
 from edge_tracker.core.fused.course import (
     COURSE,
@@ -32,7 +32,7 @@ from edge_tracker.core.tables import new_tables
 from edge_tracker.core.target import LOST, TARGET, TRACKING, Report, place_of, report
 from edge_tracker.frame import Planes
 from edge_tracker.parameters import tuning
-from edge_tracker.parameters.tuning import DISTRACTOR_EVERY, KEYS_EVERY, PEAKS
+from edge_tracker.parameters.tuning import DISTRACTOR_EVERY, PEAKS
 from edge_tracker.parameters.weights import weights_digest as weights_digest
 
 DISTRACTOR_CONFIDENCE_Q16 = fixed(tuning.DISTRACTOR_CONFIDENCE, 16)
@@ -64,9 +64,9 @@ def new_workspace(state: Struct, settings: Mapping[str, Any]) -> Workspace:
 def start(work: Workspace, planes: Planes) -> tuple[int, list[Place]]:
     """Learn the target. Returns its ρ with its surround, and the places in the frame that would pass for it."""
     state, scratch, tables, _, network = work
-    scratch.speed_q16 = scratch.is_colour_blind = 0
+    scratch.speed_q16 = scratch.is_colour_blind = scratch.side = 0
     learn_first(state, scratch, tables, planes)
-    learn_keys(state.model, scratch, tables, network, planes, place_of(state.target))
+    learn_first_keys(state.model, scratch.network, tables, network, planes, place_of(state.target))
     state.answer.presence_q16, state.model.mean_confidence_q16 = ONE_Q16, FIRST_CONFIDENCE_Q16
     scan(state, scratch, planes, 0, False, ONE_Q16)
     matches = [note_distractor(state, scratch, tables, network, planes, peak) for peak in range(PEAKS)]
@@ -80,13 +80,15 @@ def step(
 ) -> Report:
     target = state.target
     elapsed_us, was_lost = tick_us(target, time_ns, options.period_ns), target.state == LOST
+    scratch.side = (state.model.frames >> 1) & 1  # Each side lasts two frames, since a calm tracker asks in only one.
     expected, match = _filter(state, scratch, tables, network, planes, elapsed_us)
     sighting = locate(state, scratch, tables, network, planes, expected, match)
     sighting, jumped = search_if_in_doubt(state, scratch, tables, network, planes, sighting)
     decide(state, scratch, tables, planes, elapsed_us, expected, sighting)
     if not (was_lost or jumped or target.missed):
         update_model(state, scratch, tables, planes, match[0], sighting)
-        _take_turn(state, scratch, tables, network, planes, sighting)
+        if target.state == TRACKING or state.course.frames:
+            _teach_network(state, scratch, tables, network, planes, sighting)
     return report(target)
 
 
@@ -126,23 +128,17 @@ def _expect(state: Struct, scratch: Scratch, tables: Tables, planes: Planes, ela
 
 
 @inlined
-def _take_turn(
+def _teach_network(
     state: Struct, scratch: Scratch, tables: Tables, network: Struct, planes: Planes, sighting: Sighting
 ) -> None:
-    """Two costly jobs take turns, in frames in which a calm tracker has not asked the network."""
-    model = state.model
-    if state.target.state != TRACKING and not state.course.frames:
-        wants_keys = False
-    elif not model.has_keys:
-        wants_keys = sighting.confidence_q16 >= FIRST_KEYS_CONFIDENCE_Q16
-    elif sighting.rests:
-        wants_keys = False
-    elif model.frames % DISTRACTOR_EVERY == 2 and not scratch.is_colour_blind:
-        wants_keys = False
-        if sighting.confidence_q16 >= DISTRACTOR_CONFIDENCE_Q16:
+    """Learn the target's keys. In a frame in which a calm tracker does not ask, learn what a distractor scores."""
+    model, place = state.model, place_of(state.target)
+    if not model.has_keys:
+        if sighting.confidence_q16 >= FIRST_KEYS_CONFIDENCE_Q16:
+            learn_first_keys(model, scratch.network, tables, network, planes, place)
+    elif not sighting.rests:
+        if sighting.network_trust_q16 and state.answer.presence_q16 > KEYS_PRESENCE_Q16:
+            learn_keys(model, scratch, tables, network, planes, place, sighting.has_keys)
+        is_due = model.frames % DISTRACTOR_EVERY == 2 and not scratch.is_colour_blind
+        if is_due and sighting.confidence_q16 >= DISTRACTOR_CONFIDENCE_Q16:
             sample_distractors(state, scratch, tables, network, planes)
-    else:
-        is_due = model.frames % KEYS_EVERY == 0 or scratch.is_colour_blind != 0
-        wants_keys = is_due and state.answer.presence_q16 > KEYS_PRESENCE_Q16
-    if wants_keys:
-        learn_keys(model, scratch, tables, network, planes, place_of(state.target))

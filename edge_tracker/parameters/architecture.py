@@ -7,6 +7,7 @@ from typing import NamedTuple
 WINDOW = 64
 BOX = 24
 CENTRE = 31  # With the box's centre here, the cells and the places lie evenly on both sides of it.
+SIDES = 2  # Side 0 is the window as it is, and side 1 its mirror image. The network errs differently on each.
 
 # Each 2 x 2 block of samples is one input: four lumas, U, V, the colour's weight and the edge strength.
 BLOCKS = WINDOW // 2
@@ -27,6 +28,7 @@ _AROUND = [cell for edge in (3, 12) for along in (4, 6, 9, 11) for cell in ((edg
 KEY_CELLS = tuple(_INNER + _OUTER + _AROUND)
 KEY_GROUP = 16
 TARGET_KEYS = 2 * KEY_GROUP
+TEMPLATES = 2  # Each cell is compared with the keys of the target's first look, and with those of its recent one.
 MAXIMA = 4  # A cell's best similarity to the inner keys, the outer keys, those around the target, and the first two.
 
 # The network answers at 7 x 7 places, a third of a box apart.
@@ -52,7 +54,7 @@ LAYERS = {
     "stem": Layer(INPUTS, 32, 3, 2),
     "context": Layer(32, 16, 3),
     "embed": Layer(32 + 16, VECTOR, rectified=False),
-    "mix": Layer(32 + 16 + TARGET_KEYS + MAXIMA, 32),
+    "mix": Layer(32 + 16 + TEMPLATES * (TARGET_KEYS + MAXIMA), 32),
     "reduce": Layer(32, 32, 4, 2),
     **dict.fromkeys(RESIDUAL_LAYERS, Layer(32, 32, 3)),
     "answer": Layer(32, 16, rectified=False),

@@ -91,7 +91,7 @@ RETRY_SQUARENESS = 0.61  # The second window's shape is this far towards a squar
 # When the colours of both the target and its surround match this badly, the light has changed, as to infrared.
 BLIND_TARGET_RHO, BLIND_SURROUND_RHO = 0.45, 0.55
 BLIND_PENALTY = 0.04  # The network then looks at luma alone, and the confidence is this much lower.
-BLIND_KEYS_RATE = 0.3  # All keys, the first too, then move this fast towards the target's new look.
+BLIND_KEYS_RATE = 0.5  # All keys, the first too, then move this fast towards the target's new look.
 
 # `fused`: joining the filter and the network
 
@@ -109,8 +109,8 @@ FILTER_SHARE = 0.36  # The confidence is this share of the filter's, and the net
 
 # `fused`: states and the search
 
-LOST_THRESHOLD, COASTING_THRESHOLD, TRACKING_THRESHOLD = 0.18, 0.4, 0.52
-SUDDEN_DROP = 0.28  # A confidence this far below its running mean also ends tracking: something may cover the target.
+LOST_THRESHOLD, COASTING_THRESHOLD, TRACKING_THRESHOLD = 0.205, 0.4, 0.52
+SUDDEN_DROP = 0.295  # A confidence this far below its running mean also ends tracking: something may cover the target.
 MEAN_CONFIDENCE_RATE = 0.1
 FIRST_CONFIDENCE = 0.9
 COASTING_FRAMES = 10  # After this many frames of doubt, every frame has a search, and only tracking is a sign.
@@ -121,6 +121,7 @@ GUESSING_FRAMES, GUESSING_THRESHOLD = 90, 0.25  # After that, and up to this man
 PATIENCE = 3  # This many frames with no sign of the target are coasted through.
 JUMP_THRESHOLD = 0.38  # Below this confidence, other places are tried too.
 SEARCH_MARGIN = 0.15  # One of them must be this much better to be taken.
+BOLT_ALLOWANCE = 0.1  # In the first frames of doubt it may score this much less, since the target may have bolted.
 LEAP = 2.5  # Only a lost target is taken up farther away than this, or than twice this at a box a frame.
 SEARCH_ZOOMS = 1, 0.6, 1, 1.65, 1  # The search tries these sizes by turns. In the last turn its window is square.
 LEAST_PRESENCE = 0.15  # A place with less presence is not worth a closer look.
@@ -131,11 +132,12 @@ NEAR_FRAMES = 30  # For this long every second scan stays near, and after that e
 
 # `fused`: recognising the target in a search
 
-IDENTITY_SHARE = 0.38  # A place's score is this share of the network's identity, and the filter's confidence otherwise.
+IDENTITY_SHARE = 0.29  # A place's score is this share of the network's identity, and the filter's confidence otherwise.
 IDENTITY_SPAN = 8  # Identity is its logit over this, plus a half, so that it still rises when the network is sure.
 MOST_IDENTITY = 1.25
-OTHER_SIZE_PENALTY = 0.25  # The score falls by this times the squared logarithm of the change in size.
-BLIND_PRESENCE_SHARE = 0.5  # When the light has changed, presence takes this share of the filter's part.
+OTHER_SIZE_PENALTY = 0.26  # The score falls by this times the squared logarithm of the change in size.
+PRESENCE_SHARE = 0.08  # Presence takes this share of the filter's part.
+BLIND_PRESENCE_SHARE = 0.58  # It takes this share when the light has changed.
 RINGS, RING_SAMPLES = 4, 32
 RING_REACH = 0.3  # The rings reach this far from the box's shorter side towards its longer one, to take in its shape.
 RING_STEP, RING_CLIMBS = 0.08, 3  # The network places a turned target roughly, so they climb from there.
@@ -143,19 +145,22 @@ RING_MOVES = (0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)
 HOPELESS_RINGS = 0.5  # They climb no further from a lower correlation.
 RING_NOISE = 3  # This many grey levels are added to the rings' contrast, so that a plain target matches nothing.
 RING_TRUST_FROM, RING_TRUST_SPAN = 0.77, 0.19  # Over these correlations they come to stand in for the filter.
-NEAR_THRESHOLD, FAR_THRESHOLD, FAR = 0.59, 0.71, 5.8  # A lost target needs these where it was, and this far away.
-LATE_FRAMES, LATE_DISTANCE = 200, 4  # After this many frames, every place counts as at least this far away.
+NEAR_THRESHOLD, FAR_THRESHOLD, FAR = 0.553, 0.72, 6.9  # A lost target needs these where it was, and this far away.
 TYPICAL_CONFIDENCE, CLARITY_RATE = 0.85, 0.03  # A target's clarity is its running mean confidence, less the typical.
-CLARITY_GAIN = 0.3  # The threshold rises by this share of it, since a clear target should come back clear.
-LEAST_CLUTTER, MOST_CLUTTER = -0.1, 0.08  # What else the search finds moves the threshold within these bounds.
-CLUTTER_FADE = 0.003  # It sinks by this much in each frame.
-CLUTTER_MARGIN, CLUTTER_RATE = 0.1, 0.3  # It rises at this rate towards being this far above a find.
+CLARITY_GAIN = 0.29  # The threshold rises by this share of it, since a clear target should come back clear.
+LEAST_CLUTTER, MOST_CLUTTER = -0.045, 0.135  # What else the search finds moves the threshold within these bounds.
+CLUTTER_MARGIN = 0.14  # The threshold moves towards being this far above each find.
+CLUTTER_GAPS = -0.3, 0.135  # Its distance from there counts only within these bounds.
+CLUTTER_RISE, CLUTTER_FALL = 0.087, 0.037  # It rises and falls at these rates.
+CLUTTER_FRAMES = 13  # The rate of fall is divided by one plus the frames of searching over this.
+CLUTTER_MOST_FRAMES = 900  # No more frames than these count in that.
 DROP_GAIN = 0.4  # It starts from this times the excess over `SHARP_DROP` of the drop that ended tracking.
-BLIND_CLUTTER = 0.04  # It starts no higher if the light has changed, since that explains the drop.
-EVIDENCE = 0.06  # Over the frames that confirm a lost target, its margins must add up to this for each box of distance.
+DROP_CLUTTER, BLIND_CLUTTER = 0.105, 0.02  # It starts no higher than this, or lower if a new light explains the drop.
+EVIDENCE = 0.024  # The margins of the frames that confirm a lost target must add up to this for each box of distance.
 MOST_CONFIRMATIONS = 12
-DISTRACTOR_MARGIN = 0.1  # A place must beat the best distractor by this much.
-DISTRACTOR_CAP = 0.92  # Late on it needs no more than this, or a target that once had a double could never be retaken.
+DISTRACTOR_MARGIN = 0.16  # A place must beat the best distractor by this much.
+# After this many frames it needs no more than the cap, or a target that once had a double could never be retaken.
+LATE_FRAMES, DISTRACTOR_CAP = 200, 0.92
 DISTRACTOR_MEMORY = 0.99  # The best distractor's score fades by this factor at each sample.
 DISTRACTOR_CONFIDENCE = 0.5  # Distractors are sampled only while the target is seen this surely.
 DISTRACTOR_EVERY = 8  # frames
@@ -164,7 +169,7 @@ DISTRACTOR_EVERY = 8  # frames
 
 CLEAR_CONFIDENCE = 0.62  # A course is set only while the filter is this sure.
 CONTESTED = 0.89  # A second peak that has this share of the first one's height is a look-alike.
-RIVAL_PRESENCE, RIVAL_OFF = 0.4, 0.2  # The network must find an object of this presence, this near to it.
+RIVAL_PRESENCE, RIVAL_OFF = 0.4, 0.3  # The network must find an object of this presence, this near to it.
 RIVAL_RHO = 0.79  # That must match the target's colours this well, as a share of the first peak's ρ.
 LOOK_ALIKE_APART = 6.6  # A peak that is fewer cells away than this may lie on the target itself.
 WARY, WARINESS = 0.7, 1.3  # Once a distractor has scored more than the first figure, a lower peak will do.
@@ -189,9 +194,8 @@ TEACHING_SHARE = 0.75  # The template is taught this share of the network's corr
 LARGE_CORRECTION = 0.15  # After a larger one, the target's cells are taken again at the corrected place.
 PACE_FROM, PACE_SPAN = 0.44, 0.19  # Learning gathers pace over these confidences, since less may be an occluder.
 DOUBTFUL_PACE = 0.09  # This is the least pace, which is also that while coasting on a course.
-KEYS_EVERY, KEYS_RATE = 4, 0.14  # The recent keys take this share of the target's in one frame of so many.
+KEYS_RATE = 0.22  # The recent keys take this share of the target's, in each frame in which the network is asked.
 FIRST_KEYS_CONFIDENCE = 0.7  # A target from version 1 gets its keys when it is first seen this surely.
-KEYS_PRESENCE = 0.49  # They are not learnt with less presence.
-FIRST_KEYS_SHARE = 0.62  # The first frame's keys always keep this share, which stops the box from drifting.
+KEYS_PRESENCE = 0.4  # They are not learnt with less presence.
 REST_SPEED = 0.025
 REST_NOISE, REST_CHANGE = 1.5, 0.02  # A target at rest may differ by this much noise and this share of its contrast.

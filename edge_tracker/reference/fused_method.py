@@ -5,7 +5,7 @@ import numpy as np
 from edge_tracker.frame import Frame
 from edge_tracker.parameters import tuning
 from edge_tracker.reference.bins import colour_bins
-from edge_tracker.reference.fused.asking import Conditions, learn_keys
+from edge_tracker.reference.fused.asking import Conditions, learn_first_keys, learn_keys
 from edge_tracker.reference.fused.colour import surround_shares
 from edge_tracker.reference.fused.course import is_contested, place_on_course, set_course
 from edge_tracker.reference.fused.deciding import decide, search_if_in_doubt
@@ -44,7 +44,7 @@ RULES = Rules(
 def start(state: Struct, options: Options, frame: Frame) -> tuple[float, list[Place]]:
     """Learn the target. Returns its ρ with its surround, and the places in the frame that would pass for it."""
     learn_first(state, frame)
-    learn_keys(state.model, frame, place_of(state.target), Conditions())
+    learn_first_keys(state.model, frame, place_of(state.target))
     state.answer.presence, state.model.mean_confidence = 1, tuning.FIRST_CONFIDENCE
     matches = [note_distractor(state, frame, peak, Conditions()) for peak in scan(state, frame, 0, False)]
     look_alikes = [place for place, confidence in matches if confidence >= tuning.FAR_THRESHOLD]
@@ -62,7 +62,8 @@ def step(state: Struct, options: Options, frame: Frame, time_ns: int) -> None:
     decide(state, frame, rules, elapsed_s, expected, sighting, conditions.is_colour_blind)
     if not (was_lost or jumped or target.missed):
         update_model(state, frame, view, sighting)
-        _take_turn(state, frame, sighting, conditions)
+        if target.state == TRACKING or state.course.frames:
+            _teach_network(state, frame, sighting, conditions)
 
 
 def pixel_weights(state: Struct, options: Options, frame: Frame, columns: Indices, rows: Indices) -> Floats:
@@ -86,7 +87,7 @@ def _filter(
     else:
         expected, penalty = expected_place(target, rules, elapsed_s, frame), tuning.EDGE_PENALTY * (1 - speed / 2)
     view = look(model, frame, expected, speed, penalty)
-    conditions = Conditions(speed, _has_light_changed(model, view))
+    conditions = Conditions(speed, _has_light_changed(model, view), int(model.frames) // 2 % 2)
     is_clear = target.state == TRACKING and view.confidence >= tuning.CLEAR_CONFIDENCE
     if is_clear and not course.frames and is_contested(model, frame, expected, view, conditions):
         set_course(course, target)
@@ -101,19 +102,15 @@ def _has_light_changed(model: Model, view: View) -> bool:
     return similarity(model.colours.outside, surround) < tuning.BLIND_SURROUND_RHO
 
 
-def _take_turn(state: Struct, frame: Frame, sighting: Sighting, conditions: Conditions) -> None:
-    """Two costly jobs take turns, in frames in which a calm tracker has not asked the network."""
+def _teach_network(state: Struct, frame: Frame, sighting: Sighting, conditions: Conditions) -> None:
+    """Learn the target's keys. In a frame in which a calm tracker does not ask, learn what a distractor scores."""
     model, place = state.model, place_of(state.target)
-    is_due = model.frames % tuning.KEYS_EVERY == 0 or conditions.is_colour_blind
-    if state.target.state != TRACKING and not state.course.frames:
-        return
     if not model.has_keys:
         if sighting.confidence >= tuning.FIRST_KEYS_CONFIDENCE:
-            learn_keys(model, frame, place, conditions)
-    elif sighting.rests:
-        return
-    elif model.frames % tuning.DISTRACTOR_EVERY == 2 and not conditions.is_colour_blind:
-        if sighting.confidence >= tuning.DISTRACTOR_CONFIDENCE:
+            learn_first_keys(model, frame, place)
+    elif not sighting.rests:
+        if sighting.network_trust and state.answer.presence > tuning.KEYS_PRESENCE:
+            learn_keys(model, frame, place, conditions, sighting.keys)
+        is_due = model.frames % tuning.DISTRACTOR_EVERY == 2 and not conditions.is_colour_blind
+        if is_due and sighting.confidence >= tuning.DISTRACTOR_CONFIDENCE:
             sample_distractors(state, frame, conditions)
-    elif is_due and state.answer.presence > tuning.KEYS_PRESENCE:
-        learn_keys(model, frame, place, conditions)

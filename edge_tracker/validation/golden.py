@@ -18,7 +18,7 @@ from edge_tracker.track import Track
 from edge_tracker.tracker import Tracker
 
 GOLDEN = {
-    "fused": "2be5750c0b8cdca1",
+    "fused": "6637473eb9703605",
     "histogram": "8ea2a44273c4df0d",
     "scale-space": "6811b510f858db98",
     "background": "76bd4fe3cd54d20c",

@@ -14,7 +14,9 @@ from tests.support import ROOT, missing
 from tools.training.batches import draw_batch
 from tools.training.data import read_data
 from tools.training.drawing import Spot, draw, plain_shape, tight_pose
-from tools.training.pairs import Holds, Pairs
+from tools.training.example import Holds
+from tools.training.examples import Examples
+from tools.training.materials import Materials
 
 
 @pytest.fixture(scope="module")
@@ -23,8 +25,8 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def pairs(folder):
-    return Pairs(read_data([], [folder]), seed=1)
+def examples(folder):
+    return Examples(Materials(read_data([], [folder]), seed=1))
 
 
 @pytest.fixture
@@ -34,22 +36,36 @@ def torch():
     return importlib.import_module("torch")
 
 
-def test_a_seed_gives_the_same_batch_whatever_was_drawn_before(pairs):
-    first, other, again = (draw_batch(pairs, 200, seed) for seed in (1, 2, 1))
+def network_inputs(torch, examples):
+    return torch.from_numpy(draw_batch(examples, 8, 1).inputs_q8) / 256, torch.ones(8)
+
+
+def test_a_seed_gives_the_same_batch_whatever_was_drawn_before(examples):
+    first, other, again = (draw_batch(examples, 200, seed) for seed in (1, 2, 1))
     np.testing.assert_equal(first, again)
     assert not np.array_equal(first.spots, other.spots)
     assert set(first.holds) == set(Holds)
 
 
 @pytest.mark.parametrize("angle", [0, 0.7, 2])
-def test_a_turned_cut_out_fills_the_box_of_its_label(pairs, angle):
+def test_a_turned_cut_out_fills_the_box_of_its_label(examples, angle):
     noise, spot = np.random.default_rng(1), Spot(0.3, -0.2, 0.2, -0.1)
     centre, half = CENTRE + BOX * np.array(spot[:2]), BOX / 2 * np.exp(spot[2:])
     for _ in range(20):
-        shape = plain_shape(pairs.random, noise, pairs.frames[0].image)._replace(aspect=1.5)
+        shape = plain_shape(examples.random, noise, examples.materials.frames[0].image)._replace(aspect=1.5)
         rows, columns = np.nonzero(draw(shape, spot, tight_pose(shape, angle))[:, :, 3] > 100)
         edges = columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
         assert edges == pytest.approx([*(centre - half), *(centre + half)], abs=2.5)
+
+
+def test_a_look_alike_resembles_the_template_more_than_a_random_view_does(examples):
+    def distance(template, view):
+        middle = np.s_[CENTRE - BOX // 2 : CENTRE + BOX // 2, CENTRE - BOX // 2 : CENTRE + BOX // 2, 1:3]
+        return abs(draw(view.tile, Spot(), view.pose)[middle] - template[middle].astype(int)).mean()
+
+    templates = [draw(shape, Spot()) for shape in examples.materials.shapes[:50]]
+    views = [examples.materials.look_alike(template, examples.random) for template in templates]
+    assert sum(map(distance, templates, views)) < 0.9 * sum(map(distance, templates, views[::-1]))
 
 
 def test_a_folder_with_no_ground_truth_is_refused(tmp_path):
@@ -57,11 +73,11 @@ def test_a_folder_with_no_ground_truth_is_refused(tmp_path):
         read_data([], [tmp_path])
 
 
-def test_exported_weights_compute_what_was_trained(torch, pairs, monkeypatch):
+def test_exported_weights_compute_what_was_trained(torch, examples, monkeypatch):
     from tools.training.model import Network
 
     torch.manual_seed(1)
-    network, inputs = Network(), torch.from_numpy(draw_batch(pairs, 8, 1).inputs_q8) / 256
+    network, inputs = Network(), network_inputs(torch, examples)
     with torch.no_grad():
         network.layers["answer"].weight.normal_(0, 0.2)
         for _ in range(50):  # The normalisation's statistics settle.
@@ -69,16 +85,18 @@ def test_exported_weights_compute_what_was_trained(torch, pairs, monkeypatch):
         trained = network.eval()(*inputs)[0].numpy()
     monkeypatch.setattr(twin, "shipped_weights", network.quantised)
     monkeypatch.setattr(twin, "_exact_weights", twin._exact_weights.__wrapped__)
-    template, window = (twin.embed(each[0, 1:, 1:].double().numpy()) for each in inputs)
+    *templates, window = (twin.embed(each[0, 1:, 1:].double().numpy()) for each in inputs[0])
+    first, recent = (twin.keys_of(vectors) for _, vectors in templates)
+    assert abs(first - recent).mean() > 0.01
     assert trained.std() > 0.5
-    np.testing.assert_allclose(twin.answer(*window, twin.keys_of(template[1])), trained, atol=0.03)
+    np.testing.assert_allclose(twin.answer(*window, first, recent), trained, atol=0.03)
 
 
-def test_training_starts_from_given_weights_unchanged(torch, pairs):
+def test_training_starts_from_given_weights_unchanged(torch, examples):
     from tools.training.model import Network
 
     network = Network()
-    network.load(shipped_weights(), *torch.from_numpy(draw_batch(pairs, 8, 1).inputs_q8) / 256)
+    network.load(shipped_weights(), *network_inputs(torch, examples))
     for name, loaded in network.quantised().items():
         shipped = shipped_weights()[name]
         for part, more_bits in ("weights", 0), ("biases", ACTIVATION_BITS):

@@ -8,7 +8,8 @@ import cv2
 from edge_tracker.errors import EdgeTrackerError
 from edge_tracker.parameters.weights import read_weights
 from tools.training.data import read_data
-from tools.training.pairs import Pairs
+from tools.training.examples import Examples
+from tools.training.materials import Materials
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -37,7 +38,7 @@ def main(
     except EdgeTrackerError as error:
         raise click.ClickException(str(error)) from None
     output.parent.mkdir(parents=True, exist_ok=True)
-    train(Pairs(data, seed), steps, seed, output, weights, compiled)
+    train(Examples(Materials(data, seed)), steps, seed, output, weights, compiled)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Turns drawn pairs into the network's inputs, under changing light and through the core's own input kernel."""
+"""Turns drawn examples into the network's inputs, under changing light and through the core's own input kernel."""
 
 import math
 from random import Random
@@ -11,18 +11,22 @@ from numpy.typing import NDArray
 from edge_tracker.core.bins import BINS, colour_bin
 from edge_tracker.core.fused.network_input import INPUT_LENGTH, INPUT_ROW, INPUT_WORK, SAMPLE_BITS, fill_inputs
 from edge_tracker.core.records import Array, Scratch, new_record
-from edge_tracker.parameters.architecture import BLOCKS, BOX, CENTRE, INPUTS, WINDOW
+from edge_tracker.parameters.architecture import BLOCKS, BOX, CENTRE, INPUTS, TEMPLATES, WINDOW
 from edge_tracker.parameters.tuning import RARE_COLOUR
 from tools.training.drawing import Spot
-from tools.training.pairs import Holds, Pair, Pairs
+from tools.training.example import Example, Holds
+from tools.training.examples import Examples
 
+PICTURES = TEMPLATES + 1
+FOLLOWED = Holds.TARGET, Holds.RECENT_OBJECT
 GRAIN = np.random.default_rng(0).standard_normal(1 << 17, np.float32)
 
 
 class Batch(NamedTuple):
-    inputs_q8: NDArray[np.int16]  # Its axes are template or window, pair, row, column and input.
+    inputs_q8: NDArray[np.int16]  # Its axes are an example's three pictures, example, row, column and input.
+    recent_shares: NDArray[np.float32]
     spots: NDArray[np.float32]
-    holds: NDArray[np.int64]
+    holds: NDArray[np.float32]
 
 
 class Light(NamedTuple):
@@ -38,50 +42,54 @@ class Light(NamedTuple):
     grain_start: float
 
 
-def draw_batch(pairs: Pairs, size: int, seed: int) -> Batch:
+def draw_batch(examples: Examples, size: int, seed: int) -> Batch:
     """The same seed gives the same batch, so that training can stop and go on."""
-    random = pairs.random
+    random = examples.random
     random.seed(seed)
-    drawn = [pairs.draw() for _ in range(size)]
-    images = np.array([(pair.template, pair.window) for pair in drawn])
-    lights = np.array([_lights(random, pair) for pair in drawn], np.float32)
-    lessons = np.array([_colour_lesson(random, pair) for pair in drawn], np.float32)
-    holds = np.array([pair.holds for pair in drawn])
-    inputs_q8 = np.empty((2, size, INPUT_LENGTH), np.int16)
+    drawn = [examples.draw() for _ in range(size)]
+    images = np.array([example[:PICTURES] for example in drawn])
+    lights = np.array([_lights(random, example) for example in drawn], np.float32)
+    lessons = np.array([_colour_lesson(random, example) for example in drawn], np.float32)
+    spots, holds, shares = (
+        np.array(part, np.float32) for part in zip(*(each[PICTURES:] for each in drawn), strict=True)
+    )
+    inputs_q8 = np.empty((PICTURES, size, INPUT_LENGTH), np.int16)
     _fill_batch(new_record(INPUT_WORK), images, lights, lessons, holds == Holds.TAPPED_OBJECT, GRAIN, inputs_q8)
-    inputs_q8 = inputs_q8[:, :, : INPUT_ROW * INPUT_ROW * INPUTS].reshape(2, size, INPUT_ROW, INPUT_ROW, INPUTS)
-    return Batch(inputs_q8, np.array([pair.spot for pair in drawn], np.float32), holds)
+    inputs_q8 = inputs_q8[:, :, : INPUT_ROW * INPUT_ROW * INPUTS].reshape(PICTURES, size, INPUT_ROW, INPUT_ROW, INPUTS)
+    return Batch(inputs_q8, shares, spots, holds)
 
 
-def _lights(random: Random, pair: Pair) -> tuple[Light, Light]:
-    """Both pictures get the same new hue and contrast. Then the light drifts, or one camera changes to infrared."""
+def _lights(random: Random, example: Example) -> list[Light]:
+    """All pictures get the same new hue and contrast. Then the light drifts, or the camera changes to infrared."""
     gauss = random.gauss
     hue = random.uniform(0, math.tau) if random.random() < 0.3 else gauss(0, 0.4)
     saturation = 0 if random.random() < 0.12 else math.exp(gauss(-0.2, 0.35))
     contrast = math.exp(gauss(-0.12, 0.28)) * (-1 if random.random() < 0.08 else 1)
     level, noise = gauss(120, 18), random.choice((0.5, 1.5, 3, 6))
-    is_tap = pair.holds == Holds.TAPPED_OBJECT
-    lights = []
-    for drift in 0, 0 if is_tap else 0.3 if random.random() < 0.25 else 0.06:
-        gain = math.exp(gauss(0, drift))
+
+    def drifted(drift: float) -> Light:
+        gain, turned = math.exp(gauss(0, drift)), hue + gauss(0, drift / 2)
         colour = 0 if drift and random.random() < 0.015 else saturation * gain
         cast = 9 * drift if colour else 0
         luma = contrast * gain, level * gain + gauss(0, 20 * drift)
-        chroma = colour * math.cos(hue), colour * math.sin(hue), gauss(0, cast), gauss(0, cast)
-        lights.append(Light(*luma, *chroma, noise * random.uniform(0.6, 1.4), random.randrange(len(GRAIN) // 2)))
-    if is_tap:
-        return lights[0], lights[0]
-    return (lights[1], lights[0]) if random.random() < 0.3 else (lights[0], lights[1])
+        chroma = colour * math.cos(turned), colour * math.sin(turned), gauss(0, cast), gauss(0, cast)
+        return Light(*luma, *chroma, noise * random.uniform(0.6, 1.4), random.randrange(len(GRAIN) // 2))
+
+    if example.holds == Holds.TAPPED_OBJECT:
+        return [drifted(0)] * PICTURES
+    first, window = random.sample([drifted(0), drifted(random.choices((0.06, 0.3, 0.5), (65, 27, 8))[0])], 2)
+    recent = window if random.random() < 0.8 else drifted(0.1)
+    return [first, recent._replace(grain_start=random.randrange(len(GRAIN) // 2)), window]
 
 
-def _colour_lesson(random: Random, pair: Pair) -> tuple[float, ...]:
+def _colour_lesson(random: Random, example: Example) -> tuple[float, ...]:
     """The share of the colour model that comes from the window, and the box there that it is learnt from.
 
     While tracking, the colours are learnt from the tracker's own box, which may be wrong. The network must not take
     them as proof.
     """
-    share = random.uniform(0.2, 0.95) if random.random() < (0.6 if pair.holds == Holds.TARGET else 0.35) else 0
-    x, y, log_width, log_height = pair.spot
+    share = random.uniform(0.2, 0.95) if random.random() < (0.65 if example.holds in FOLLOWED else 0.35) else 0
+    x, y, log_width, log_height = example.spot
     gauss, kind = random.gauss, random.random()
     if kind < 0.25 or max(abs(x), abs(y)) > 1.1:
         return share, *Spot()
@@ -95,18 +103,18 @@ def _fill_batch(
 ) -> None:
     shares, weights_q12 = np.empty((2, BINS), np.float32), np.empty(BINS, np.int16)
     whole_box = np.array([1, 0, 0, 0, 0], np.float32)
-    for pair in range(len(images)):
+    for example in range(len(images)):
         shares[:] = 0
-        for picture in range(2):
-            _expose(work, images[pair, picture], lights[pair, picture], grain)
-            lesson = lessons[pair] if picture else whole_box
-            if is_tap[pair]:
+        for picture in 0, 2, 1:  # The recent template is seen with the window's colour model.
+            _expose(work, images[example, picture], lights[example, picture], grain)
+            lesson = lessons[example] if picture else whole_box
+            if is_tap[example]:
                 weights_q12[:] = 1 << 11
-            elif lesson[0] > 0:
+            elif picture != 1 and lesson[0] > 0:
                 _learn_colours(work, lesson, shares)
                 for bin in range(BINS):
                     weights_q12[bin] = 4096 * shares[0, bin] / (shares[0, bin] + shares[1, bin] + RARE_COLOUR)
-            fill_inputs(work, weights_q12, inputs_q8[picture, pair])
+            fill_inputs(work, weights_q12, inputs_q8[picture, example])
 
 
 @numba.njit(fastmath=True)

@@ -14,7 +14,7 @@ from tools.training.data import CUT_OUT_SIDE, STILL_BOX, STILL_SIDE, Image, Tile
 Matrix = NDArray[np.float64]
 Bend = tuple[NDArray[Any], NDArray[Any]]
 
-IDENTITY = np.eye(3)
+IDENTITY, MIRROR = np.eye(3), np.diag([-1.0, 1, 1])
 
 
 class Spot(NamedTuple):
@@ -27,6 +27,16 @@ class Spot(NamedTuple):
 
     def matrix(self) -> Matrix:
         return np.array([[math.exp(self.log_width), 0, self.x], [0, math.exp(self.log_height), self.y], [0, 0, 1]])
+
+
+def within(value: float, limit: float) -> float:
+    return max(-limit, min(value, limit))
+
+
+def span(centre: float, log_side: float, reach: float) -> slice:
+    """The samples within this many of a box's sides from its centre."""
+    ends = (CENTRE + BOX * (centre + way * reach * math.exp(log_side)) for way in (-1, 1))
+    return slice(*(max(round(end), 0) for end in ends))
 
 
 def turning(angle: float, aspect: float) -> Matrix:

@@ -1,4 +1,4 @@
-"""What the network is asked to learn from each kind of pair."""
+"""What the network is asked to learn from each kind of example."""
 
 import torch
 from torch import Tensor
@@ -14,14 +14,14 @@ from edge_tracker.parameters.architecture import (
     TAP_BOX_OUTPUT,
     TAP_SCORE,
 )
-from tools.training.pairs import Holds
+from tools.training.example import Holds
 
 _ALONG = (torch.arange(PLACES) - PLACES // 2) / PLACES_PER_BOX
 ANCHORS = torch.nn.functional.pad(torch.cartesian_prod(_ALONG, _ALONG).flip(1), (0, 2))
 NEAR, FAR = 0.3, 0.42  # Places between these distances from the target, in boxes, may score as they like.
-KINDS = int(Holds.TARGET), int(Holds.OTHER_OBJECT), int(Holds.TAPPED_OBJECT)
+KINDS = int(Holds.TARGET), int(Holds.OTHER_OBJECT), int(Holds.TAPPED_OBJECT), int(Holds.RECENT_OBJECT)
 PARTS = "box", "presence", "identity", "tap box", "tap score"
-SHARES = torch.tensor([2.5, 0.8, 0.55, 0.25, 0.25])
+SHARES = torch.tensor([2.9, 0.8, 0.55, 0.25, 0.25])
 
 
 def losses(outputs: Tensor, spots: Tensor, holds: Tensor) -> Tensor:
@@ -29,22 +29,25 @@ def losses(outputs: Tensor, spots: Tensor, holds: Tensor) -> Tensor:
 
     Presence is the overlap that a place's box will have with the target. Another object in the target's stead may
     score any presence, since a target that has turned looks much the same; it is identity that must tell them apart.
+    The thing that was lately followed is present even if it no longer resembles the first template, and may score any
+    identity.
     """
     outputs, spots = outputs.flatten(1, 2), spots[:, None]
-    is_target, is_other, is_tap = ((holds == kind)[:, None] for kind in KINDS)
+    is_target, is_other, is_tap, is_recent = ((holds == kind)[:, None] for kind in KINDS)
     distance = (ANCHORS[:, :2] - spots[..., :2]).square().sum(2).sqrt()
     is_near, is_far = distance < NEAR, distance > FAR
 
     boxes = ANCHORS + outputs[..., BOX_OUTPUT : BOX_OUTPUT + 4] * BOX_OUTPUT_SCALE
     overlap = _overlap(boxes, spots)
-    closeness = (-0.5 * (distance / 0.24).square()).exp() * (is_target + 0.2 * is_other)
+    closeness = (-0.5 * (distance / 0.24).square()).exp() * (is_target + 0.6 * is_recent + 0.2 * is_other)
     box = _mean(1 - overlap + 2 * (boxes - spots).abs().mean(2), closeness)
 
-    found = (is_near & is_target).float()
-    judged = (is_far | (is_near & is_target) | ~(is_target | is_other)) & ~is_tap
+    is_present = is_target | is_recent
+    found = (is_near & is_present).float()
+    judged = (is_far | (is_near & is_present) | ~(is_present | is_other)) & ~is_tap
     presence = binary_cross_entropy_with_logits(outputs[..., PRESENCE], found * overlap.detach(), reduction="none")
     identity = binary_cross_entropy_with_logits(outputs[..., IDENTITY], found, reduction="none")
-    identity_weight = (is_far | is_near | ~is_target) * ~is_tap * (1 + 2 * (is_near & is_other))
+    identity_weight = (is_far | (is_near & is_target) | ~is_present) * ~is_tap * (1 + 2 * (is_near & ~is_present))
     count = found.sum().clamp(min=1)
 
     middle = outputs[:, PLACES**2 // 2, None]

@@ -17,6 +17,7 @@ from edge_tracker.parameters.architecture import (
     RESIDUAL_LAYERS,
     SKIP_SHIFT,
     TARGET_KEYS,
+    TEMPLATES,
     Layer,
 )
 from edge_tracker.parameters.weights import ACTIVATION_BITS, MOST_FRACTION_BITS, LayerWeights, Weights
@@ -112,15 +113,18 @@ class Network(nn.Module):
             self.layers["answer"].weight *= 0.05
             self.layers["answer"].bias[[PRESENCE, IDENTITY]] = RARE_LOGIT
 
-    def forward(self, templates: Tensor, windows: Tensor) -> Tensor:
-        """The outputs at each place of each window."""
+    def forward(self, inputs: Tensor, recent_shares: Tensor) -> Tensor:
+        """The outputs at each place of each window. The arguments are as in a `Batch`."""
+        templates, windows = inputs[:TEMPLATES].flatten(0, 1), inputs[TEMPLATES]
         first, second, reduce, answer = (self.layers[name] for name in ("stem", "context", "reduce", "answer"))
         stem, key_stem = first.rectified(
             first.sums(windows), first.sums(templates[:, TEMPLATE_INPUTS, TEMPLATE_INPUTS])
         )
         context, key_context = second.rectified(second.sums(stem, 1), second.sums(key_stem))
         keys = self._embed(*(maps.flatten(1, 2)[:, KEY_PLACES] for maps in (key_stem[:, 1:-1, 1:-1], key_context)))
-        mixed = self._mix(stem.flatten(1, 2), context.flatten(1, 2), keys)
+        first_keys, recent_keys = keys.chunk(TEMPLATES)
+        recent_keys = first_keys.lerp(recent_keys, recent_shares.to(keys.dtype)[:, None, None])
+        mixed = self._mix(stem.flatten(1, 2), context.flatten(1, 2), torch.stack([first_keys, recent_keys], 1))
         (hidden,) = reduce.rectified(reduce.sums(mixed.unflatten(1, (CELLS, CELLS))))
         for layer in (self.layers[name] for name in RESIDUAL_LAYERS):
             hidden = hidden / 2**SKIP_SHIFT + layer.rectified(layer.sums(hidden, 1))[0]
@@ -128,11 +132,11 @@ class Network(nn.Module):
             return functional.linear(hidden.float(), answer.weight, answer.bias)
 
     @torch.no_grad()
-    def load(self, weights: Weights, templates: Tensor, windows: Tensor) -> None:
+    def load(self, weights: Weights, inputs: Tensor, recent_shares: Tensor) -> None:
         """Take trained weights, and the normalisation's statistics from a batch."""
         for name, layer in self.layers.items():
             layer.load(weights[name])
-        self(templates, windows)
+        self(inputs, recent_shares)
 
     def quantised(self) -> Weights:
         return {name: layer.quantised() for name, layer in self.layers.items()}
@@ -146,8 +150,9 @@ class Network(nn.Module):
     def _mix(self, stem: Tensor, context: Tensor, keys: Tensor) -> Tensor:
         """The layer is summed over its kinds of input one at a time, which is much faster than joining them."""
         layer, vectors = self.layers["mix"], self._embed(stem, context)
-        weights = layer.weight.T.split([stem.shape[2], context.shape[2], TARGET_KEYS, MAXIMA])
-        best = torch.bmm(keys, vectors.mT).unflatten(1, (-1, KEY_GROUP)).amax(2)
-        best = torch.cat([best, torch.maximum(best[:, :1], best[:, 1:2])], 1)
-        sums = stem @ weights[0] + context @ weights[1] + torch.bmm(vectors, keys[:, :TARGET_KEYS].mT @ weights[2])
+        weights = layer.weight.T.split([stem.shape[2], context.shape[2], TEMPLATES * TARGET_KEYS, TEMPLATES * MAXIMA])
+        best = torch.bmm(keys.flatten(1, 2), vectors.mT).unflatten(1, (TEMPLATES, -1, KEY_GROUP)).amax(3)
+        best = torch.cat([best, torch.maximum(best[:, :, :1], best[:, :, 1:2])], 2).flatten(1, 2)
+        per_element = keys[:, :, :TARGET_KEYS].flatten(1, 2).mT @ weights[2]
+        sums = stem @ weights[0] + context @ weights[1] + torch.bmm(vectors, per_element)
         return layer.rectified(sums + torch.bmm(best.mT, weights[3].expand(len(best), -1, -1)))[0]

@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from edge_tracker.core.arithmetic import ONE_Q16, blend, clamp, divide_round, interpolate, shift_round, times
+from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, blend, clamp, divide_round, interpolate, shift_round, times
 from edge_tracker.core.fused.looking import look
 from edge_tracker.core.fused.model import resized
 from edge_tracker.core.fused.network import KEY_LENGTH, answer, embed, take_keys
@@ -26,6 +26,7 @@ from edge_tracker.parameters.architecture import (
     PLACES,
     PLACES_PER_BOX,
     PRESENCE,
+    SIDES,
 )
 
 FIRST_ANSWER, OUTPUTS = ANSWERS.first, ANSWERS.channels
@@ -36,7 +37,6 @@ DISAGREEMENT_PENALTY_Q16 = fixed(1 / (2 * tuning.AGREEMENT_SIGMA**2), 16)
 PER_IDENTITY_Q16 = fixed(1 / tuning.IDENTITY_SPAN, 16)
 MOST_IDENTITY_Q16 = fixed(tuning.MOST_IDENTITY, 16)
 KEYS_RATE_Q15, BLIND_KEYS_RATE_Q15 = fixed(tuning.KEYS_RATE, 15), fixed(tuning.BLIND_KEYS_RATE, 15)
-FIRST_KEYS_SHARE_Q15 = fixed(tuning.FIRST_KEYS_SHARE, 15)
 
 Answer: TypeAlias = tuple[Place, int, int]  # The place that was found has a Q16 presence and identity.
 Penalties: TypeAlias = tuple[int, int]  # These are Q16, on the squared offset and on the squared change in size.
@@ -51,45 +51,55 @@ def ask(
     if not model.has_keys:
         found, confidence_q16 = look(scratch.far, model, scratch, tables, planes, place, 0)
         return found, confidence_q16, confidence_q16
-    work = scratch.network
-    _embed(model, work, tables, network, planes, place, scratch.is_colour_blind)
-    if scratch.is_colour_blind:
-        blend_keys(work.keys_q12, model.grey_keys_q12, model.grey_keys_q12, 0)
-    else:
-        blend_keys(work.keys_q12, model.recent_keys_q12, model.first_keys_q12, FIRST_KEYS_SHARE_Q15)
-    answer(work, network)
-    return read_answer(model, work, tables, planes, place, penalties)
+    work, side = scratch.network, scratch.side
+    _embed(model, work, tables, network, planes, place, side, scratch.is_colour_blind)
+    first_q12 = model.grey_keys_q12[side] if scratch.is_colour_blind else model.first_keys_q12[side]
+    answer(work, network, first_q12, first_q12 if scratch.is_colour_blind else model.recent_keys_q12[side])
+    return read_answer(model, work, tables, planes, place, side, penalties)
 
 
 @inlined
-def learn_keys(model: Model, scratch: Scratch, tables: Tables, network: Struct, planes: Planes, place: Place) -> None:
-    """Blend the keys of a place into the recent ones. A target's first keys and rings are kept."""
-    work = scratch.network
-    if not model.has_keys:
-        sample_rings(model.rings_q3, tables, planes, place)
-    for in_grey in range(1 if model.has_keys else 2):
-        _embed(model, work, tables, network, planes, place, in_grey)
+def learn_first_keys(
+    model: Model, work: Scratch, tables: Tables, network: Struct, planes: Planes, place: Place
+) -> None:
+    sample_rings(model.rings_q3, tables, planes, place)
+    for view in range(2 * SIDES):
+        in_grey, side = divmod(view, SIDES)
+        _embed(model, work, tables, network, planes, place, side, in_grey)
         take_keys(work)
-        if in_grey:
-            blend_keys(model.grey_keys_q12, work.keys_q12, work.keys_q12, 0)
-        else:
-            renewal_q15 = BLIND_KEYS_RATE_Q15 * scratch.is_colour_blind if model.has_keys else 1 << 15
-            blend_keys(model.first_keys_q12, model.first_keys_q12, work.keys_q12, renewal_q15)
-            blend_keys(model.recent_keys_q12, model.recent_keys_q12, work.keys_q12, max(renewal_q15, KEYS_RATE_Q15))
+        blend_keys(model.grey_keys_q12[side] if in_grey else model.first_keys_q12[side], work.keys_q12, ONE_Q15)
+        blend_keys(model.recent_keys_q12[side], model.first_keys_q12[side], ONE_Q15)
     model.has_keys = 1
 
 
+@inlined
+def learn_keys(
+    model: Model, scratch: Scratch, tables: Tables, network: Struct, planes: Planes, place: Place, are_taken: bool
+) -> None:
+    """Blend the keys of a place into the recent ones of the frame's side. They may have been taken already.
+
+    A new light is noticed in only a few frames, so both sides then learn it, and so do the first keys.
+    """
+    work, renewal_q15 = scratch.network, BLIND_KEYS_RATE_Q15 * scratch.is_colour_blind
+    for side in range(SIDES):
+        if side == scratch.side or scratch.is_colour_blind:
+            if not are_taken:
+                _embed(model, work, tables, network, planes, place, side, False)
+                take_keys(work)
+            blend_keys(model.recent_keys_q12[side], work.keys_q12, max(renewal_q15, KEYS_RATE_Q15))
+            blend_keys(model.first_keys_q12[side], work.keys_q12, renewal_q15)
+
+
 @kernel
-def blend_keys(blended_q12: Array, old_q12: Array, new_q12: Array, share_q15: int) -> None:
+def blend_keys(keys_q12: Array, new_q12: Array, share_q15: int) -> None:
     for i in range(0, KEY_LENGTH, LANES):
-        store(
-            blended_q12, i, blend(convert(load(old_q12, i), np.int32), convert(load(new_q12, i), np.int32), share_q15)
-        )
+        old_q12 = convert(load(keys_q12, i), np.int32)
+        store(keys_q12, i, blend(old_q12, convert(load(new_q12, i), np.int32), share_q15))
 
 
 @kernel
 def read_answer(
-    model: Model, work: Scratch, tables: Tables, planes: Planes, place: Place, penalties: Penalties
+    model: Model, work: Scratch, tables: Tables, planes: Planes, place: Place, side: int, penalties: Penalties
 ) -> Answer:
     """Take the best place, and then one step of mean shift over the boxes that agree with it."""
     scores_q24 = work.scores_q24
@@ -109,9 +119,8 @@ def read_answer(
         weight = shift_round(share_q16 * share_q16 * agreement_q24, 32)
         sums = sums[0] + weight * x, sums[1] + weight * y, sums[2] + weight * width, sums[3] + weight * height
         mass += weight
-    found = moved(
-        place, times(place[2], divide_round(sums[0], mass)), times(place[3], divide_round(sums[1], mass)), planes
-    )
+    right_q16, down_q16 = (1 - 2 * side) * divide_round(sums[0], mass), divide_round(sums[1], mass)
+    found = moved(place, times(place[2], right_q16), times(place[3], down_q16), planes)
     outputs_q8 = work.maps[FIRST_ANSWER + best * OUTPUTS :]
     return (
         resized(model, found, divide_round(sums[2], mass), divide_round(sums[3], mass), planes),
@@ -156,7 +165,7 @@ def _decay_q24(tables: Tables, power_q16: int) -> int:
 
 @inlined
 def _embed(
-    model: Model, work: Scratch, tables: Tables, network: Struct, planes: Planes, place: Place, in_grey: int
+    model: Model, work: Scratch, tables: Tables, network: Struct, planes: Planes, place: Place, side: int, in_grey: int
 ) -> None:
     seen = part_of(planes, 0, 0, planes.width, planes.height, not in_grey)
-    embed(work, network, tables, seen, place, network.no_colours_q12 if in_grey else model.colours.weights_q12)
+    embed(work, network, tables, seen, place, side, network.no_colours_q12 if in_grey else model.colours.weights_q12)

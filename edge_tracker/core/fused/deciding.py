@@ -30,6 +30,7 @@ FADED_THRESHOLD_Q16 = fixed(tuning.FADED_THRESHOLD, 16)
 GUESSING_THRESHOLD_Q16 = fixed(tuning.GUESSING_THRESHOLD, 16)
 JUMP_THRESHOLD_Q16 = fixed(tuning.JUMP_THRESHOLD, 16)
 SEARCH_MARGIN_Q16 = fixed(tuning.SEARCH_MARGIN, 16)
+BOLT_ALLOWANCE_Q16 = fixed(tuning.BOLT_ALLOWANCE, 16)
 LEAP_Q16 = fixed(tuning.LEAP, 16)
 NEVER_Q16 = 4 << 16
 
@@ -48,13 +49,14 @@ def search_if_in_doubt(
         (place, presence_q16, _), other_q16 = search(state, scratch, tables, network, planes)
         boxes_q16, near_q16 = boxes_away_q16(state, tables, place), min(sighting.confidence_q16, sighting.same_q16)
         margin_q16, least_q16 = other_q16 - reacquire_threshold_q16(state, boxes_q16), reacquire_threshold_q16(state, 0)
+        margin_q16 += BOLT_ALLOWANCE_Q16 if not is_lost and target.search_cursor < PATIENCE else 0
         is_better = other_q16 > near_q16 + (0 if is_lost else SEARCH_MARGIN_Q16)
         is_in_reach = guesses or boxes_q16 < LEAP_Q16 + times(LEAP_Q16, scratch.speed_q16)
         jumped = is_better and is_in_reach and margin_q16 >= 0
         # In a changed light, a find that nearly passes is likely to be the target itself.
-        note_clutter(state.doubt, -ONE_Q16 if scratch.is_colour_blind else max(margin_q16, near_q16 - least_q16))
+        note_clutter(state, -ONE_Q16 if scratch.is_colour_blind else max(margin_q16, near_q16 - least_q16))
         if jumped:
-            sighting = Sighting(place, other_q16, least_q16 + margin_q16, place, 0, 0, False)
+            sighting = Sighting(place, other_q16, least_q16 + margin_q16, place, 0, 0, False, False)
             last.presence_q16 = presence_q16
             state.course.frames = last.correction_q16[0] = last.correction_q16[1] = 0
     # A fast candidate outruns the near view, and is confirmed if the search finds it again close by.
@@ -84,7 +86,7 @@ def decide(
     rules.coasting_threshold_q15 = coasting_q16 >> 1
     rules.tracking_threshold_q15 = (threshold_q16 if was_lost else tracking_q16) >> 1
     rules.patience = PATIENCE
-    rules.confirmations = confirmations(state, boxes_q16, sighting.confidence_q16 - threshold_q16)
+    rules.confirmations = confirmations(boxes_q16, sighting.confidence_q16 - threshold_q16)
     was_tracking, drop_q16 = target.state == TRACKING, 2 * target.confidence_q15 - confidence_q16
     conclude(target, rules, sighting.place, shift_round(confidence_q16, 1), elapsed_us, planes)
     if state.course.frames:

@@ -5,7 +5,7 @@ from edge_tracker.core.fused import mean_features
 from edge_tracker.core.fused.colour import learn_colours
 from edge_tracker.core.fused.descent import descend, settle
 from edge_tracker.core.fused.grid import CHANNELS, columns_for, grid_of
-from edge_tracker.core.fused.locating import Sighting
+from edge_tracker.core.fused.locating import Sighting, is_large
 from edge_tracker.core.fused.looking import look, observe_patch, prepare
 from edge_tracker.core.fused.model import CUES, PEAK
 from edge_tracker.core.fused.sizing import probe_growth_q16, resize
@@ -26,7 +26,6 @@ USUAL_RATE_Q15 = fixed(tuning.USUAL_RATE, 15)
 PACE_Q16 = fixed(tuning.PACE_FROM, 16), fixed(tuning.PACE_SPAN, 16)
 DOUBTFUL_PACE_Q16 = fixed(tuning.DOUBTFUL_PACE, 16)
 TEACHING_SHARE_Q16 = fixed(tuning.TEACHING_SHARE, 16)
-LARGE_CORRECTION_Q32 = fixed(tuning.LARGE_CORRECTION**2, 32)
 
 
 def learn_first(state: Struct, scratch: Scratch, tables: Tables, planes: Planes) -> None:
@@ -84,10 +83,10 @@ def update_model(
 def _correct_view(state: Struct, scratch: Scratch, planes: Planes, place: Place) -> None:
     """Move the near view's peak towards the corrected place, so that the filter learns from the network."""
     model, view, correction_q16 = state.model, scratch.near, state.answer.correction_q16
-    is_large = correction_q16[0] ** 2 + correction_q16[1] ** 2 > LARGE_CORRECTION_Q32
-    if is_large:
+    share_q16 = TEACHING_SHARE_Q16
+    if is_large(correction_q16):
+        share_q16 = ONE_Q16
         observe_patch(view, model, scratch, planes, place)
     for axis in range(2):
-        share_q16 = ONE_Q16 if is_large else TEACHING_SHARE_Q16
         cells_q16 = divide_round(correction_q16[axis] * share_q16 * grid_of(model.columns)[axis], model.padding_q16)
         view.peak_q16[axis] = clamp(view.peak_q16[axis] + cells_q16, -REACH << 16, REACH << 16)

@@ -8,9 +8,10 @@ from edge_tracker.core.fused.grid import grid_of
 from edge_tracker.core.fused.looking import Match
 from edge_tracker.core.fused.mean_features import is_unchanged
 from edge_tracker.core.fused.model import LARGEST_CORRECTION_Q16, boxes_away_q16, log_ratio_q16, resized
+from edge_tracker.core.fused.network import take_keys
 from edge_tracker.core.fused.recognising import BLIND_PENALTY_Q16, search_confidence_q16
 from edge_tracker.core.jit import inlined, kernel
-from edge_tracker.core.records import Place, Scratch, Struct, Tables, fixed
+from edge_tracker.core.records import Array, Place, Scratch, Struct, Tables, fixed
 from edge_tracker.core.target import LOST, TRACKING, moved
 from edge_tracker.frame import Planes
 from edge_tracker.parameters import tuning
@@ -31,6 +32,7 @@ CENTRE_GAIN_Q16 = fixed(tuning.CENTRE_GAIN, 16)
 LEAST_TRUST_Q16 = fixed(tuning.LEAST_TRUST, 16)
 DEAD_ZONE_Q16 = fixed(tuning.DEAD_ZONE, 16)
 FILTER_SHARE_Q15 = fixed(tuning.FILTER_SHARE, 15)
+LARGE_CORRECTION_Q32 = fixed(tuning.LARGE_CORRECTION**2, 32)
 LARGEST_STRETCH_Q16 = 2 << 16
 
 
@@ -42,6 +44,7 @@ class Sighting(NamedTuple):
     filter_trust_q16: int
     network_trust_q16: int  # This is 0 if the network was not asked.
     rests: bool
+    has_keys: bool  # The network's window was on the target, and its keys are in the working space.
 
 
 @inlined
@@ -57,14 +60,17 @@ def locate(
     is_calm = filter_q16 >= CALM_CONFIDENCE_Q16
     filter_trust_q16, network_trust_q16 = ramp_q16(filter_q16, *FILTER_TRUST_Q16), 0
     best: Answer = (peak, -1, 0)
+    has_keys = False
     if is_calm and target.state == TRACKING and last.presence_q16 > RETRY_PRESENCE_Q16 and (rests or model.frames & 1):
         if rests:
             last.correction_q16[0] = last.correction_q16[1] = 0
     else:
         follows = filter_q16 >= FOLLOW_CONFIDENCE_Q16
         window, penalties = (peak, FOLLOW_PENALTIES_Q16) if follows else (expected, DOUBT_PENALTIES_Q16)
-        for _ in range(1 if is_calm or is_guessing(target) else 2):
+        for attempt in range(1 if is_calm or is_guessing(target) else 2):
             answer = ask(model, scratch, tables, network, planes, window, penalties)
+            if not attempt:
+                take_keys(scratch.network)
             best = answer if answer[1] > best[1] else best
             if best[1] >= RETRY_PRESENCE_Q16:
                 break
@@ -73,6 +79,7 @@ def locate(
         last.presence_q16 = best[1]
         network_trust_q16 = ramp_q16(last.presence_q16, *NETWORK_TRUST_Q16)
         _set_correction(last, peak, best[0], filter_trust_q16, network_trust_q16)
+        has_keys = follows and not scratch.is_colour_blind and not is_large(last.correction_q16)
     blind_q16 = BLIND_PENALTY_Q16 * scratch.is_colour_blind
     place = moved(peak, times(peak[2], last.correction_q16[0]), times(peak[3], last.correction_q16[1]), planes)
     confidence_q16 = max(blend(last.presence_q16, filter_q16, FILTER_SHARE_Q15) - blind_q16, 0)
@@ -82,7 +89,13 @@ def locate(
     if target.state == LOST:
         confidence_q16 = same_q16
         place = (place[0], place[1], best[0][2], best[0][3]) if target.sightings else place
-    return Sighting(place, confidence_q16, same_q16, best[0], filter_trust_q16, network_trust_q16, rests)
+    return Sighting(place, confidence_q16, same_q16, best[0], filter_trust_q16, network_trust_q16, rests, has_keys)
+
+
+@kernel
+def is_large(correction_q16: Array) -> bool:
+    """What was seen round the filter's peak is then too far off the target to learn from."""
+    return correction_q16[0] ** 2 + correction_q16[1] ** 2 > LARGE_CORRECTION_Q32
 
 
 @kernel

@@ -67,6 +67,7 @@ SCRATCH = record_type(
     scan=SCAN,
     speed_q16=np.int64,  # boxes a frame, at most 1
     is_colour_blind=np.int64,  # The colour model does not fit this frame's light.
+    side=np.int64,  # The network sees this side of the frame's windows.
     rules=RULES,
 )
 

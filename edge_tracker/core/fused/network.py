@@ -15,6 +15,7 @@ from edge_tracker.core.fused.network_layout import (
     FEATURES,
     SIMILARITY_CHANNEL,
     STEPS,
+    TAP,
     VECTOR_BITS,
     VECTORS,
 )
@@ -40,9 +41,12 @@ from edge_tracker.parameters.architecture import (
     KEY_CELLS,
     LARGEST_ACTIVATION,
     LENGTH_FLOOR,
+    MAXIMA,
     PLACES,
+    SIDES,
     SKIP_SHIFT,
     TARGET_KEYS,
+    TEMPLATES,
     VECTOR,
 )
 
@@ -51,22 +55,26 @@ LENGTH_FLOOR_Q16 = fixed(LENGTH_FLOOR, 16)
 KEY_LENGTH = len(KEY_CELLS) * VECTOR
 KEY_VECTORS = VECTORS.cells(CELLS)[[row * CELLS + column for row, column in KEY_CELLS]]
 SIMILARITIES = FEATURES.cells(CELLS) + SIMILARITY_CHANNEL
+# The similarities to both templates' target keys come first, since the next layer takes each of those.
+AROUND = TEMPLATES * TARGET_KEYS
 FIRST_VECTOR, LAST_VECTOR, STEP_COUNT = VECTORS.first, VECTORS.end, len(STEPS)
 
-KEYS = Field(np.int16, -1 << VECTOR_BITS, 1 << VECTOR_BITS, (KEY_LENGTH,))
+KEYS = Field(np.int16, -1 << VECTOR_BITS, 1 << VECTOR_BITS, (SIDES, KEY_LENGTH))
 NETWORK_WORK = record_type(
     input=INPUT_WORK,
     maps=(np.int16, ANSWERS.end),
     keys_q12=(np.int16, KEY_LENGTH),
-    key_weights_q12=(np.int16, KEY_LENGTH),  # These are the keys in the order of a layer's weights.
+    key_weights_q12=(np.int16, TEMPLATES * KEY_LENGTH),  # These are the keys in the order of a layer's weights.
     scores_q24=(np.int64, PLACES * PLACES),
 )
 
 
 @kernel
-def embed(work: Scratch, network: Struct, tables: Tables, planes: Planes, place: Place, colours_q12: Array) -> None:
+def embed(
+    work: Scratch, network: Struct, tables: Tables, planes: Planes, place: Place, side: int, colours_q12: Array
+) -> None:
     """Give each cell of the window round a place its features and its unit vector."""
-    sample_window(work.input, planes, place)
+    sample_window(work.input, planes, place, side)
     fill_inputs(work.input, colours_q12, work.maps)
     for number in range(COMPARE):
         step = network.steps[number]
@@ -82,8 +90,10 @@ def take_keys(work: Scratch) -> None:
 
 
 @kernel
-def answer(work: Scratch, network: Struct) -> None:
-    """Look for the target in the last window, by the keys in the working space."""
+def answer(work: Scratch, network: Struct, first_q12: Array, recent_q12: Array) -> None:
+    """Look for the target in the last window, by its first keys and its recent ones."""
+    _arrange_keys(work.key_weights_q12, first_q12, 0)
+    _arrange_keys(work.key_weights_q12, recent_q12, 1)
     compare(work, network)
     for number in range(COMPARE + 1, STEP_COUNT):
         step = network.steps[number]
@@ -93,43 +103,41 @@ def answer(work: Scratch, network: Struct) -> None:
 @kernel
 def compare(work: Scratch, network: Struct) -> None:
     """Give each cell its similarity to each of the target's keys, and then its best in each group of keys."""
-    for key in range(KEY_LENGTH // VECTOR):
-        group = work.key_weights_q12[key // LANES * LANES * VECTOR :]
-        for term in range(VECTOR):
-            group[weight_index(term, key % LANES)] = work.keys_q12[key * VECTOR + term]
     maps = work.maps
     convolve(network.steps[COMPARE], work.key_weights_q12, maps)
     for at in SIMILARITIES:
-        inner, outer, around = (
-            largest(load(maps, at)),
-            largest(load(maps, at + LANES)),
-            largest(load(maps, at + 2 * LANES)),
-        )
-        best = maps[at + TARGET_KEYS :]
-        best[0], best[1], best[2], best[3] = inner, outer, around, max(inner, outer)
+        for template in range(TEMPLATES):
+            own = at + template * TARGET_KEYS
+            inner, outer = largest(load(maps, own)), largest(load(maps, own + LANES))
+            around = largest(load(maps, at + AROUND + template * LANES))
+            best = maps[at + AROUND + template * MAXIMA :]
+            best[0], best[1], best[2], best[3] = inner, outer, around, max(inner, outer)
 
 
 @kernel
 def convolve(step: Struct, weights: Array, maps: Array) -> None:
     """One layer, in blocks of 4 positions and 16 outputs whose sums stay in registers."""
     taps = step.taps[: step.tap_count]
+    # These are read once, since the compiler cannot tell that storing an output leaves them alone.
+    activation = step.fraction_bits, 0 if step.rectified else -LARGEST_Q8, step.residual
     for output in range(0, step.outputs, LANES):
         biases = load(step.biases, output) + (1 << (step.fraction_bits - 1))
         for position in range(0, step.position_count, AT_ONCE):
             sources, targets = step.sources[position:], step.targets[position:]
             first, second, third, fourth = sources[0], sources[1], sources[2], sources[3]
             a = b = c = d = biases
-            at = output * len(taps) * TERMS
+            at = output * len(taps) * TAP
             for tap in taps:
-                a = add_weighted(a, weights, at, maps, first + tap)
-                b = add_weighted(b, weights, at, maps, second + tap)
-                c = add_weighted(c, weights, at, maps, third + tap)
-                d = add_weighted(d, weights, at, maps, fourth + tap)
-                at += TERMS * LANES
-            _activate(step, maps, targets[0] + output, a)
-            _activate(step, maps, targets[1] + output, b)
-            _activate(step, maps, targets[2] + output, c)
-            _activate(step, maps, targets[3] + output, d)
+                for term in range(0, TAP, TERMS):
+                    a = add_weighted(a, weights, at, maps, first + tap + term)
+                    b = add_weighted(b, weights, at, maps, second + tap + term)
+                    c = add_weighted(c, weights, at, maps, third + tap + term)
+                    d = add_weighted(d, weights, at, maps, fourth + tap + term)
+                    at += TERMS * LANES
+            _activate(activation, maps, targets[0] + output, a)
+            _activate(activation, maps, targets[1] + output, b)
+            _activate(activation, maps, targets[2] + output, c)
+            _activate(activation, maps, targets[3] + output, d)
 
 
 @kernel
@@ -143,9 +151,19 @@ def normalise(maps: Array, tables: Tables) -> None:
 
 
 @kernel
-def _activate(step: Struct, maps: Array, at: int, sums: Lanes) -> None:
+def _arrange_keys(weights_q12: Array, keys_q12: Array, template: int) -> None:
+    for key in range(KEY_LENGTH // VECTOR):
+        output = template * TARGET_KEYS + key if key < TARGET_KEYS else AROUND + template * LANES + key - TARGET_KEYS
+        group = weights_q12[output // LANES * LANES * VECTOR :]
+        for term in range(VECTOR):
+            group[weight_index(term, output % LANES)] = keys_q12[key * VECTOR + term]
+
+
+@kernel
+def _activate(activation: tuple[int, int, int], maps: Array, at: int, sums: Lanes) -> None:
     """The sums already hold the half that makes the shift round to the nearest."""
-    outputs_q8 = convert(clamp(sums >> step.fraction_bits, 0 if step.rectified else -LARGEST_Q8, LARGEST_Q8), np.int16)
-    if step.residual:
-        outputs_q8 = min(outputs_q8 + shift_round_up(load(maps, at + step.residual), SKIP_SHIFT), LARGEST_Q8)
+    fraction_bits, least_q8, residual = activation
+    outputs_q8 = convert(clamp(sums >> fraction_bits, least_q8, LARGEST_Q8), np.int16)
+    if residual:
+        outputs_q8 = min(outputs_q8 + shift_round_up(load(maps, at + residual), SKIP_SHIFT), LARGEST_Q8)
     store(maps, at, outputs_q8)

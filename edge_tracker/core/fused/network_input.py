@@ -31,8 +31,8 @@ INPUT_WORK = record_type(
 
 
 @kernel
-def sample_window(work: Scratch, planes: Planes, place: Place) -> None:
-    pitch_x_q24, pitch_y_q24 = divide_round(place[2] << 8, BOX), divide_round(place[3] << 8, BOX)
+def sample_window(work: Scratch, planes: Planes, place: Place, side: int) -> None:
+    pitch_x_q24, pitch_y_q24 = (1 - 2 * side) * divide_round(place[2] << 8, BOX), divide_round(place[3] << 8, BOX)
     x_q24 = (place[0] << 8) + (WINDOW // 2 - CENTRE) * pitch_x_q24
     y_q24 = (place[1] << 8) + (WINDOW // 2 - CENTRE) * pitch_y_q24
     across, down = (planes.width, x_q24, pitch_x_q24, WINDOW), (planes.height, y_q24, pitch_y_q24, WINDOW)

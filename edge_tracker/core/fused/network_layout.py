@@ -17,13 +17,16 @@ from edge_tracker.parameters.architecture import (
     LAYERS,
     PLACES,
     RESIDUAL_LAYERS,
+    TEMPLATES,
     VECTOR,
     Layer,
 )
 from edge_tracker.parameters.weights import ACTIVATION_BITS, LayerWeights, shipped_weights
 
 AT_ONCE = 4  # The kernel works on this many positions at a time, and so loads each weight a quarter as often.
+TAP = 2 * TERMS  # The kernel takes this many neighbouring inputs for each offset that it looks up.
 VECTOR_BITS = 12
+ALL_KEYS = TEMPLATES * len(KEY_CELLS)
 
 
 class Map(NamedTuple):
@@ -53,7 +56,7 @@ CONTEXT_CHANNEL = LAYERS["stem"].outputs
 SIMILARITY_CHANNEL = CONTEXT_CHANNEL + LAYERS["context"].outputs
 WIDTH = LAYERS["reduce"].outputs
 INPUT_MAP = Map(0, INPUT_ROW, INPUTS)
-FEATURES = Map(INPUT_LENGTH, CELLS, SIMILARITY_CHANNEL + len(KEY_CELLS), 1)
+FEATURES = Map(INPUT_LENGTH, CELLS, SIMILARITY_CHANNEL + ALL_KEYS, 1)
 VECTORS = Map(FEATURES.end, CELLS, VECTOR)
 MIXED = Map(VECTORS.end, CELLS, WIDTH)
 _EVEN = Map(MIXED.end, PLACES, WIDTH, 1)
@@ -61,7 +64,7 @@ _HIDDEN = _EVEN, _EVEN._replace(first=_EVEN.end)
 ANSWERS = Map(_HIDDEN[1].end, PLACES, LAYERS["answer"].outputs)
 
 # Comparing cells with the keys is a layer too. Its weights are the keys, and it leaves Q8 similarities.
-_COMPARE = Layer(VECTOR, len(KEY_CELLS), rectified=False)
+_COMPARE = Layer(VECTOR, ALL_KEYS, rectified=False)
 _ROUTES = {
     "stem": (INPUT_MAP, FEATURES, 0),
     "context": (FEATURES, FEATURES, CONTEXT_CHANNEL),
@@ -85,10 +88,8 @@ STEP = record_type(
     tap_count=np.int64,
     position_count=np.int64,
     biases=(np.int32, max(layer.outputs for layer in _ALL_LAYERS)),
-    taps=(
-        np.int32,
-        max(layer.size**2 * layer.inputs for layer in _ALL_LAYERS) // TERMS,
-    ),  # from a position's first input
+    # These are counted from a position's first input.
+    taps=(np.int32, max(layer.size**2 * layer.inputs for layer in _ALL_LAYERS) // TAP),
     sources=(np.int32, CELLS * CELLS),
     targets=(np.int32, CELLS * CELLS),
 )
@@ -104,12 +105,12 @@ def shared_network() -> Struct:
     """All trackers read this one record."""
     network, first_weight = new_record(NETWORK, no_colours_q12=1 << 11), 0
     no_weights = np.zeros((0, 1, 1, VECTOR), np.int16)
-    compare = LayerWeights(no_weights, np.zeros(len(KEY_CELLS), np.int32), 2 * VECTOR_BITS - ACTIVATION_BITS)
+    compare = LayerWeights(no_weights, np.zeros(ALL_KEYS, np.int32), 2 * VECTOR_BITS - ACTIVATION_BITS)
     for step, (name, (source, target, channel)) in zip(network["steps"], _ROUTES.items(), strict=True):
         layer, (weights, biases, bits) = LAYERS.get(name, _COMPARE), shipped_weights().get(name, compare)
         offsets = np.arange(layer.size)
         taps = (
-            offsets[:, None, None] * source.row + offsets[:, None] * source.channels + np.arange(0, layer.inputs, TERMS)
+            offsets[:, None, None] * source.row + offsets[:, None] * source.channels + np.arange(0, layer.inputs, TAP)
         )
         # The last position is repeated to fill the last group.
         positions = np.minimum(np.arange(-(-(target.side**2) // AT_ONCE) * AT_ONCE), target.side**2 - 1)
@@ -123,8 +124,8 @@ def shared_network() -> Struct:
         step["biases"][: layer.outputs], step["taps"][: taps.size] = biases, taps.ravel()
         step["sources"][: len(positions)] = sources[positions]
         step["targets"][: len(positions)] = target.cells(target.side)[positions] + channel
-        output, term = np.indices((len(weights), taps.size * TERMS)).reshape(2, -1)
-        order = output // LANES * LANES * taps.size * TERMS + weight_index(term, output % LANES)
+        output, term = np.indices((len(weights), taps.size * TAP)).reshape(2, -1)
+        order = output // LANES * LANES * taps.size * TAP + weight_index(term, output % LANES)
         network["weights"][first_weight + order] = weights.ravel()
         first_weight += weights.size
     return network

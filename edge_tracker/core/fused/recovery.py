@@ -30,7 +30,8 @@ NEAR_TILES = 8
 def search(state: Struct, scratch: Scratch, tables: Tables, network: Struct, planes: Planes) -> tuple[Answer, int]:
     """Ask the network about two windows, and then again about the better find. Returns that, and its confidence."""
     cursor = state.target.search_cursor
-    is_near = cursor % (2 if cursor < NEAR_FRAMES else 8) == 0
+    # A candidate that is being confirmed may be fast, and far from the target's last place.
+    is_near = cursor % (2 if cursor < NEAR_FRAMES else 8) == 0 and not state.target.sightings
     scan(state, scratch, planes, cursor, is_near, SEARCH_ZOOMS_Q16[cursor % len(SEARCH_ZOOMS_Q16)])
     best: Answer = (place_of(state.target), -1, 0)
     for probe in range(3):

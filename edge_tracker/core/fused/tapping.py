@@ -18,9 +18,9 @@ class ObjectFinder:
 
     def fit(self, place: Place) -> tuple[Place, int]:
         """The object's place, and the Q16 overlap that the network expects of it. The window is its own template."""
-        embed(self._work, shared_network(), self._tables, self._planes, place, shared_network().no_colours_q12)
+        embed(self._work, shared_network(), self._tables, self._planes, place, 0, shared_network().no_colours_q12)
         take_keys(self._work)
-        answer(self._work, shared_network())
+        answer(self._work, shared_network(), self._work.keys_q12, self._work.keys_q12)
         outputs_q8 = self._work.maps[FIRST_ANSWER + MIDDLE * OUTPUTS :].tolist()
         x, y, width, height = map(box_output_q16, outputs_q8[TAP_BOX_OUTPUT : TAP_BOX_OUTPUT + 4])
         centre = place[0] + times(place[2], x), place[1] + times(place[3], y)

@@ -14,7 +14,7 @@ from edge_tracker.parameters.architecture import (
     PLACES,
     PLACES_PER_BOX,
     PRESENCE,
-    VECTOR,
+    SIDES,
 )
 from edge_tracker.reference.bins import BINS
 from edge_tracker.reference.fused.grid import centred
@@ -32,6 +32,7 @@ class Conditions(NamedTuple):
 
     speed: float = 0
     is_colour_blind: bool = False  # The colour model does not fit this frame's light.
+    side: int = 0  # The network sees this side of the frame's windows.
 
 
 class Answer(NamedTuple):
@@ -45,25 +46,34 @@ def ask(model: Model, frame: Frame, place: Place, conditions: Conditions, penalt
     if not model.has_keys:
         view = look(model, frame, place, conditions.speed)
         return Answer(view.place, view.confidence, view.confidence)
-    keys = model.recent_keys + tuning.FIRST_KEYS_SHARE * (model.first_keys - model.recent_keys)
-    keys = model.grey_keys if conditions.is_colour_blind else keys
-    outputs = answer(*_embedded(model, frame, place, conditions.is_colour_blind), keys.reshape(-1, VECTOR))
-    return read_answer(model, outputs, frame, place, penalties)
+    side, in_grey = conditions.side, conditions.is_colour_blind
+    first, recent = (model.grey_keys, model.grey_keys) if in_grey else (model.first_keys, model.recent_keys)
+    outputs = answer(*_embedded(model, frame, place, side, in_grey), first[side], recent[side])
+    return read_answer(model, outputs, frame, place, side, penalties)
 
 
-def learn_keys(model: Model, frame: Frame, place: Place, conditions: Conditions) -> None:
-    """Blend the keys of a place into the recent ones. A target's first keys and rings are kept."""
-    keys = keys_of(_embedded(model, frame, place)[1]).ravel()
-    if not model.has_keys:
-        model.rings = sample_rings(frame, place)
-        model.has_keys, model.first_keys, model.recent_keys = 1, keys, keys
-        model.grey_keys = keys_of(_embedded(model, frame, place, in_grey=True)[1]).ravel()
+def learn_first_keys(model: Model, frame: Frame, place: Place) -> None:
+    model.rings, model.has_keys = sample_rings(frame, place), 1
+    model.first_keys = model.recent_keys = [keys_at(model, frame, place, side) for side in range(SIDES)]
+    model.grey_keys = [keys_at(model, frame, place, side, in_grey=True) for side in range(SIDES)]
+
+
+def learn_keys(model: Model, frame: Frame, place: Place, conditions: Conditions, taken: Floats | None) -> None:
+    """Blend the keys of a place into the recent ones of the frame's side. In a new light, all keys learn."""
     renewal = tuning.BLIND_KEYS_RATE * conditions.is_colour_blind
-    model.first_keys += renewal * (keys - model.first_keys)
-    model.recent_keys += max(renewal, tuning.KEYS_RATE) * (keys - model.recent_keys)
+    for side in range(SIDES) if conditions.is_colour_blind else [conditions.side]:
+        keys = keys_at(model, frame, place, side) if taken is None else taken
+        model.first_keys[side] += renewal * (keys - model.first_keys[side])
+        model.recent_keys[side] += max(renewal, tuning.KEYS_RATE) * (keys - model.recent_keys[side])
 
 
-def read_answer(model: Model, outputs: Floats, frame: Frame, place: Place, penalties: tuple[float, float]) -> Answer:
+def keys_at(model: Model, frame: Frame, place: Place, side: int, in_grey: bool = False) -> Floats:
+    return keys_of(_embedded(model, frame, place, side, in_grey)[1])
+
+
+def read_answer(
+    model: Model, outputs: Floats, frame: Frame, place: Place, side: int, penalties: tuple[float, float]
+) -> Answer:
     """Take the best place, and then one step of mean shift over the boxes that agree with it."""
     outputs = outputs.reshape(len(ANCHORS), -1)
     offsets = outputs[:, BOX_OUTPUT : BOX_OUTPUT + 4] * BOX_OUTPUT_SCALE
@@ -73,11 +83,11 @@ def read_answer(model: Model, outputs: Floats, frame: Frame, place: Place, penal
     best = scores.argmax()
     distances = ((boxes[:, :2] - boxes[best, :2]) ** 2).sum(axis=1)
     weights = (scores / scores[best]) ** 2 * np.exp(-distances / (2 * tuning.AGREEMENT_SIGMA**2))
-    box = weights @ boxes / weights.sum()
+    box = weights @ boxes / weights.sum() * (1 - 2 * side, 1, 1, 1)
     identity = np.clip(0.5 + outputs[best, IDENTITY] / tuning.IDENTITY_SPAN, 0, tuning.MOST_IDENTITY)
     return Answer(resized(model, moved(place, box[:2] * place.size, frame), box[2:], frame), presences[best], identity)
 
 
-def _embedded(model: Model, frame: Frame, place: Place, in_grey: bool = False) -> tuple[Floats, Floats]:
+def _embedded(model: Model, frame: Frame, place: Place, side: int, in_grey: bool) -> tuple[Floats, Floats]:
     seen, weights = (Frame.from_image(frame.y), np.full(BINS, 0.5)) if in_grey else (frame, model.colours.weights)
-    return embed(inputs_of(*sample_window(seen, place), weights))
+    return embed(inputs_of(*sample_window(seen, place, side), weights))

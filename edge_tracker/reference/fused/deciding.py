@@ -33,11 +33,12 @@ def search_if_in_doubt(
         (place, presence, _), other = search(state, frame, conditions)
         boxes, near = boxes_away(state, place), min(sighting.confidence, sighting.same)
         margin, least = other - reacquire_threshold(state, boxes), reacquire_threshold(state, 0)
+        margin += tuning.BOLT_ALLOWANCE if not is_lost and target.search_cursor < tuning.PATIENCE else 0
         is_better = other > near + (0 if is_lost else tuning.SEARCH_MARGIN)
         is_in_reach = guesses or boxes < tuning.LEAP * (1 + conditions.speed)
         jumped = is_better and is_in_reach and margin >= 0
         # In a changed light, a find that nearly passes is likely to be the target itself.
-        note_clutter(state.doubt, -1 if conditions.is_colour_blind else max(margin, near - least))
+        note_clutter(state, -1 if conditions.is_colour_blind else max(margin, near - least))
         if jumped:
             sighting, last.presence = Sighting(place, other, least + margin, place, 0, 0, False), presence
             state.course.frames = last.correction = 0
@@ -67,7 +68,7 @@ def decide(
         lost_threshold=_lost_threshold(state, tracking),
         coasting_threshold=max(rules.coasting_threshold, model.mean_confidence - tuning.SUDDEN_DROP),
         tracking_threshold=threshold if was_lost else tracking,
-        confirmations=confirmations(state, boxes, sighting.confidence - threshold),
+        confirmations=confirmations(boxes, sighting.confidence - threshold),
     )
     was_tracking, drop = target.state == TRACKING, target.confidence - confidence
     conclude(target, rules, sighting.place, confidence, elapsed_s, frame)

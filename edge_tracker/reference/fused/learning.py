@@ -1,13 +1,11 @@
 """How the model is first made, and how it keeps up with the target."""
 
-import numpy as np
-
 from edge_tracker.frame import Frame
 from edge_tracker.parameters import tuning
 from edge_tracker.reference.fused.colour import learn_colours, surround_shares
 from edge_tracker.reference.fused.descent import descend, settle
 from edge_tracker.reference.fused.grid import columns_for, grid_of
-from edge_tracker.reference.fused.locating import Sighting
+from edge_tracker.reference.fused.locating import Sighting, is_large
 from edge_tracker.reference.fused.looking import View, look, observe_patch
 from edge_tracker.reference.fused.mean_features import keep_colours
 from edge_tracker.reference.fused.model import PEAK, cells_of, ramp
@@ -58,7 +56,7 @@ def update_model(state: Struct, frame: Frame, view: View, sighting: Sighting) ->
 def _corrected(state: Struct, frame: Frame, view: View, place: Place) -> View:
     """The view with its peak moved towards the corrected place, so that the filter learns from the network."""
     model, correction, share = state.model, state.answer.correction, tuning.TEACHING_SHARE
-    if np.hypot(*correction) > tuning.LARGE_CORRECTION:
+    if is_large(correction):
         patch, colours, features = observe_patch(model, frame, place)
         view, share = view._replace(patch=patch, colours=colours, features=features), 1
     peak = view.peak + correction * share * grid_of(model.columns) / model.padding

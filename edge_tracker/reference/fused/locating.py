@@ -6,7 +6,7 @@ import numpy as np
 
 from edge_tracker.frame import Frame
 from edge_tracker.parameters import tuning
-from edge_tracker.reference.fused.asking import Answer, Conditions, ask
+from edge_tracker.reference.fused.asking import Answer, Conditions, ask, keys_at
 from edge_tracker.reference.fused.looking import View
 from edge_tracker.reference.fused.mean_features import is_unchanged
 from edge_tracker.reference.fused.model import boxes_away, cells_of, ramp, resized
@@ -27,6 +27,7 @@ class Sighting(NamedTuple):
     filter_trust: float
     network_trust: float  # This is 0 if the network was not asked.
     rests: bool
+    keys: Floats | None = None  # These are the keys of the network's window, if that was on the target.
 
 
 def locate(state: Struct, frame: Frame, expected: Place, view: View, conditions: Conditions) -> Sighting:
@@ -35,7 +36,7 @@ def locate(state: Struct, frame: Frame, expected: Place, view: View, conditions:
     is_still = target.state == TRACKING and boxes_away(state, peak) < tuning.REST_SPEED
     rests = is_still and is_unchanged(view.features, cells_of(model, "mean_features"), model.last_colours)
     filter_trust = ramp(view.confidence, tuning.FILTER_TRUST_FROM, tuning.FILTER_TRUST_SPAN)
-    network_trust, best = 0.0, Answer(peak, 0, 0)
+    network_trust, best, keys = 0.0, Answer(peak, 0, 0), None
     is_calm = view.confidence >= tuning.CALM_CONFIDENCE
     if is_calm and target.state == TRACKING and last.presence > tuning.RETRY_PRESENCE and (rests or model.frames % 2):
         if rests:
@@ -46,6 +47,9 @@ def locate(state: Struct, frame: Frame, expected: Place, view: View, conditions:
         last.presence = best.presence
         network_trust = ramp(last.presence, tuning.NETWORK_TRUST_FROM, tuning.NETWORK_TRUST_SPAN)
         last.correction = _correction(peak, best.place, filter_trust, network_trust)
+        follows = view.confidence >= tuning.FOLLOW_CONFIDENCE
+        if follows and not conditions.is_colour_blind and not is_large(last.correction):
+            keys = keys_at(model, frame, peak, conditions.side)
     place = moved(peak, last.correction * peak.size, frame)
     mixed = last.presence + tuning.FILTER_SHARE * (view.confidence - last.presence)
     confidence = max(mixed - tuning.BLIND_PENALTY * conditions.is_colour_blind, 0)
@@ -53,7 +57,12 @@ def locate(state: Struct, frame: Frame, expected: Place, view: View, conditions:
     if target.state == LOST:
         confidence = same
         place = Place(place.centre, best.place.size) if target.sightings else place
-    return Sighting(place, confidence, same, best.place, filter_trust, network_trust, bool(rests))
+    return Sighting(place, confidence, same, best.place, filter_trust, network_trust, bool(rests), keys)
+
+
+def is_large(correction: Floats) -> bool:
+    """What was seen round the filter's peak is then too far off the target to learn from."""
+    return bool(np.hypot(*correction) > tuning.LARGE_CORRECTION)
 
 
 def is_guessing(target: Struct) -> bool:

@@ -20,6 +20,7 @@ from edge_tracker.parameters.architecture import (
     RESIDUAL_LAYERS,
     SKIP_SHIFT,
     TARGET_KEYS,
+    VECTOR,
     WINDOW,
 )
 from edge_tracker.parameters.weights import ACTIVATION_BITS, shipped_weights
@@ -31,8 +32,8 @@ from edge_tracker.reference.target import Floats, Place
 CHROMA_UNIT = 16  # levels
 
 
-def sample_window(frame: Frame, place: Place) -> tuple[Floats, Floats, Floats]:
-    pitch = place.size / BOX
+def sample_window(frame: Frame, place: Place, side: int) -> tuple[Floats, Floats, Floats]:
+    pitch = place.size / BOX * (1 - 2 * side, 1)
     centre = place.centre + (WINDOW / 2 - CENTRE) * pitch
     luma = resample(frame.y, centre, pitch, np.full(2, WINDOW))
     if not frame.has_colour:
@@ -63,14 +64,16 @@ def embed(inputs: Floats) -> tuple[Floats, Floats]:
 
 def keys_of(vectors: Floats) -> Floats:
     """The keys of whatever lies in the middle of a window."""
-    return vectors[tuple(np.transpose(KEY_CELLS))]
+    return vectors[tuple(np.transpose(KEY_CELLS))].ravel()
 
 
-def answer(features: Floats, vectors: Floats, keys: Floats) -> Floats:
+def answer(features: Floats, vectors: Floats, first_keys: Floats, recent_keys: Floats) -> Floats:
     """The outputs at each place."""
-    similarities = vectors @ keys.T
-    best = similarities.reshape(*vectors.shape[:2], -1, KEY_GROUP).max(axis=3)
-    evidence = features, similarities[..., :TARGET_KEYS], best, best[..., :2].max(axis=2)
+    similarities = [vectors @ keys.reshape(-1, VECTOR).T for keys in (first_keys, recent_keys)]
+    evidence = [features, *(each[..., :TARGET_KEYS] for each in similarities)]
+    for each in similarities:
+        best = each.reshape(*vectors.shape[:2], -1, KEY_GROUP).max(axis=3)
+        evidence += best, best[..., :2].max(axis=2)
     hidden = convolve("reduce", convolve("mix", np.dstack(evidence)))
     for name in RESIDUAL_LAYERS:
         hidden = np.minimum(hidden / 2**SKIP_SHIFT + convolve(name, hidden, 1, 1), LARGEST_ACTIVATION)

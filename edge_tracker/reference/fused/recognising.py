@@ -15,7 +15,8 @@ LEAST_MARGIN = 2**-16
 def search_confidence(state: Struct, frame: Frame, answer: Answer, of_filter: float, conditions: Conditions) -> float:
     """How sure it is that a place holds the very same target. The filter fails on one that has turned; rings do not."""
     model, (place, presence, identity) = state.model, answer
-    of_filter += tuning.BLIND_PRESENCE_SHARE * conditions.is_colour_blind * (presence - of_filter)
+    share = tuning.BLIND_PRESENCE_SHARE if conditions.is_colour_blind else tuning.PRESENCE_SHARE
+    of_filter += share * (presence - of_filter)
     turned = max(_climbed(model, frame, Place(place.centre, size)) for size in (place.size, model.first_sides))
     of_filter = max(of_filter, ramp(turned, tuning.RING_TRUST_FROM, tuning.RING_TRUST_SPAN))
     penalty = tuning.OTHER_SIZE_PENALTY * (_growth(model, place) - model.sure_growth) ** 2
@@ -25,29 +26,31 @@ def search_confidence(state: Struct, frame: Frame, answer: Answer, of_filter: fl
 
 def reacquire_threshold(state: Struct, boxes: float) -> float:
     """The confidence that retakes a target this far away. It is more than anything else was seen to score."""
-    model, boxes = state.model, _counted_distance(state, boxes)
+    model = state.model
     by_distance = np.interp(boxes, (0, tuning.FAR), (tuning.NEAR_THRESHOLD, tuning.FAR_THRESHOLD))
     distractor = model.distractor_score + tuning.DISTRACTOR_MARGIN
     distractor -= _lateness(state) * max(distractor - tuning.DISTRACTOR_CAP, 0)
     return max(by_distance + tuning.CLARITY_GAIN * model.clarity + state.doubt.clutter, distractor * min(boxes, 1))
 
 
-def confirmations(state: Struct, boxes: float, margin: float) -> int:
+def confirmations(boxes: float, margin: float) -> int:
     """A lost target must be seen in more frames in a row the farther off it is, and the more narrowly it passes."""
-    evidence = tuning.EVIDENCE * _counted_distance(state, boxes)
+    evidence = tuning.EVIDENCE * min(boxes, tuning.FAR)
     return min(1 + int(evidence / max(margin, LEAST_MARGIN)), tuning.MOST_CONFIRMATIONS)
 
 
-def note_clutter(doubt: Struct, margin: float) -> None:
-    """The threshold sinks while the search finds nothing, and rises while its finds nearly pass."""
-    rise = tuning.CLUTTER_RATE * np.clip(margin + tuning.CLUTTER_MARGIN, 0, tuning.CLUTTER_MARGIN)
-    doubt.clutter = np.clip(doubt.clutter + rise - tuning.CLUTTER_FADE, tuning.LEAST_CLUTTER, tuning.MOST_CLUTTER)
+def note_clutter(state: Struct, margin: float) -> None:
+    """The threshold rises while the search's finds nearly pass. It falls, ever more slowly, while they are far off."""
+    gap = np.clip(margin + tuning.CLUTTER_MARGIN, *tuning.CLUTTER_GAPS)
+    frames = min(state.target.search_cursor, tuning.CLUTTER_MOST_FRAMES)
+    rate = tuning.CLUTTER_RISE if gap > 0 else tuning.CLUTTER_FALL / (1 + frames / tuning.CLUTTER_FRAMES)
+    state.doubt.clutter = np.clip(state.doubt.clutter + rate * gap, tuning.LEAST_CLUTTER, tuning.MOST_CLUTTER)
 
 
 def note_drop(doubt: Struct, drop: float, is_colour_blind: bool) -> None:
     """A target that changes its look fades slowly. After a sharp drop it has probably gone, so the threshold rises."""
     doubt.has_faded = drop < tuning.SHARP_DROP
-    most = tuning.BLIND_CLUTTER if is_colour_blind else tuning.MOST_CLUTTER
+    most = tuning.BLIND_CLUTTER if is_colour_blind else tuning.DROP_CLUTTER
     doubt.clutter = np.clip(tuning.DROP_GAIN * (drop - tuning.SHARP_DROP), tuning.LEAST_CLUTTER, most)
 
 
@@ -62,11 +65,6 @@ def note_sure_sighting(state: Struct, place: Place, confidence: float) -> None:
 def _growth(model: Model, place: Place) -> float:
     """The natural logarithm of a place's size over the target's first."""
     return float(np.log(place.size / model.first_sides).mean())
-
-
-def _counted_distance(state: Struct, boxes: float) -> float:
-    """The longer the target is away, the less it means that a place is near its last one."""
-    return min(max(boxes, tuning.LATE_DISTANCE * _lateness(state)), tuning.FAR)
 
 
 def _lateness(state: Struct) -> float:

@@ -68,7 +68,8 @@ def _judge(state: Struct, frame: Frame, answer: Answer, conditions: Conditions) 
 def _windows(state: Struct, frame: Frame) -> list[Place]:
     """First the best colour peak. Then, by turns, another peak, one of the nearest tiles, or the sweep's next tile."""
     place, cursor = place_of(state.target), int(state.target.search_cursor)
-    turn, is_near = cursor % len(tuning.SEARCH_ZOOMS), cursor % (2 if cursor < tuning.NEAR_FRAMES else 8) == 0
+    turn = cursor % len(tuning.SEARCH_ZOOMS)
+    is_near = cursor % (2 if cursor < tuning.NEAR_FRAMES else 8) == 0 and not state.target.sightings
     best, *others = scan(state, frame, cursor, is_near, tuning.SEARCH_ZOOMS[turn])
     squareness, growth = turn == len(tuning.SEARCH_ZOOMS) - 1, math.log(tuning.SEARCH_ZOOMS[turn])
     best, other = (

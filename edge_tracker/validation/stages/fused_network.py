@@ -11,7 +11,7 @@ from edge_tracker.core.fused.network_layout import ANSWERS, FEATURES, INPUT_MAP,
 from edge_tracker.core.fused_method import Workspace
 from edge_tracker.core.records import Model, Place, Scratch
 from edge_tracker.frame import Frame
-from edge_tracker.parameters.architecture import VECTOR
+from edge_tracker.parameters.architecture import SIDES
 from edge_tracker.reference.fused import asking as float_asking
 from edge_tracker.reference.fused import network as float_network
 from edge_tracker.reference.fused.locating import DOUBT_PENALTIES
@@ -33,11 +33,12 @@ NUMBER_FORMATS = {
     "network box and scores": "16 fraction bits; the box is in units of the window's box",
 }
 LEAST_PRESENCE = 0.05  # A lower answer has no box to speak of.
+TIED_PLACES = 1e-4  # If two places score within this share of each other, rounding decides which one answers.
 
 
 def errors(work: Workspace, float_model: Model, frame: Frame, place: Place) -> Errors:
-    model, maps = work.state.model, work.scratch.network
-    embed(maps, work.network, work.tables, frame.planes, place, model.colours.weights_q12)
+    model, maps, side = work.state.model, work.scratch.network, int(work.state.model.frames) % SIDES
+    embed(maps, work.network, work.tables, frame.planes, place, side, model.colours.weights_q12)
     inputs = _activations(maps, INPUT_MAP)[1:, 1:] / 2**8
     luma, (u, v) = maps.input.luma_q5 / 2**SAMPLE_BITS, maps.input.chroma_q5 / 2**SAMPLE_BITS
     yield "network inputs", (inputs - float_network.inputs_of(luma, u, v, float_model.colours.weights)) * 2**8
@@ -52,16 +53,16 @@ def errors(work: Workspace, float_model: Model, frame: Frame, place: Place) -> E
     lengths = np.linalg.norm(float_network.convolve("embed", exact_features), axis=2, keepdims=True)
     yield "network vectors", (vectors - exact_vectors) * lengths * 2**8
 
-    maps.keys_q12 = model.first_keys_q12
-    answer(maps, work.network)
+    answer(maps, work.network, model.first_keys_q12[side], model.recent_keys_q12[side])
     outputs = _activations(maps, ANSWERS) / 2**8
-    exact = float_network.answer(features, vectors, float_model.first_keys.reshape(-1, VECTOR))
+    exact = float_network.answer(features, vectors, float_model.first_keys[side], float_model.recent_keys[side])
     yield "network outputs", (outputs - exact) * 2**8
 
-    found, *scores_q16 = read_answer(model, maps, work.tables, frame.planes, place, DOUBT_PENALTIES_Q16)
+    found, *scores_q16 = read_answer(model, maps, work.tables, frame.planes, place, side, DOUBT_PENALTIES_Q16)
     window = FloatPlace(*np.reshape(place, (2, 2)) / ONE_Q16)
-    exact_place, *scores = float_asking.read_answer(float_model, outputs, frame, window, DOUBT_PENALTIES)
-    if scores[0] > LEAST_PRESENCE:
+    exact_place, *scores = float_asking.read_answer(float_model, outputs, frame, window, side, DOUBT_PENALTIES)
+    second_q24, best_q24 = np.sort(maps.scores_q24)[-2:]
+    if scores[0] > LEAST_PRESENCE and second_q24 < (1 - TIED_PLACES) * best_q24:
         yield "network box", (np.reshape(found, (2, 2)) - np.array(exact_place) * ONE_Q16) / window.size
         yield "network scores", scores_q16 - np.array(scores) * ONE_Q16
 

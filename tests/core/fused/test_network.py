@@ -13,6 +13,7 @@ from edge_tracker.core.fused import network, network_input, network_layout, ring
 from edge_tracker.core.records import new_record
 from edge_tracker.core.tables import new_tables
 from edge_tracker.errors import WeightsError
+from edge_tracker.frame import Frame
 from edge_tracker.parameters import tuning
 from edge_tracker.parameters.architecture import CONTRAST_FLOOR, LAYERS, VECTOR
 from edge_tracker.parameters.weights import WEIGHTS_FILE, read_weights, shipped_weights, write_weights
@@ -40,7 +41,7 @@ def test_the_largest_value_fits(name):
 
 def exact_outputs(name, step, maps):
     weights, biases, bits = shipped_weights()[name]
-    taps = (step["taps"][: step["tap_count"], None] + np.arange(4)).ravel()
+    taps = (step["taps"][: step["tap_count"], None] + np.arange(network_layout.TAP)).ravel()
     sources, targets = (step[part][: step["position_count"], None] for part in ("sources", "targets"))
     sums = maps[sources + taps].astype(np.int64) @ weights.reshape(len(weights), -1).T + biases
     outputs = ((sums + 2 ** (bits - 1)) >> bits).clip(0 if LAYERS[name].rectified else -LARGEST, LARGEST)
@@ -58,7 +59,9 @@ def test_a_layer_gives_the_bits_of_64_bit_arithmetic(name, inputs):
     if inputs != "random":
         weights = shipped_weights()[name].weights.reshape(LAYERS[name].outputs, -1).astype(int)
         signs = np.sign(weights[abs(weights).sum(axis=1).argmax()]) * (1 if inputs == "the largest sum" else -1)
-        maps[step["sources"][0] + (step["taps"][: step["tap_count"], None] + np.arange(4)).ravel()] = signs * LARGEST
+        maps[step["sources"][0] + (step["taps"][: step["tap_count"], None] + np.arange(network_layout.TAP)).ravel()] = (
+            signs * LARGEST
+        )
     places, expected = exact_outputs(name, step, maps)
     network.convolve(step, shared.weights[step["first_weight"] :], maps)
     np.testing.assert_array_equal(maps[places], expected)
@@ -120,3 +123,14 @@ def test_the_command_names_a_damaged_file_with_no_traceback(tmp_path):
     (copy / "parameters" / "weights.npz").write_bytes(b"")
     result = run_command("run", "sim:translation", cwd=tmp_path)
     assert (result.returncode, "weights.npz" in result.stderr, "Traceback" in result.stderr) == (1, True, False)
+
+
+def test_the_second_side_is_the_window_of_the_mirrored_frame():
+    image = np.random.default_rng(1).integers(0, 256, (120, 160), np.uint8)
+    work, windows = new_record(network_input.INPUT_WORK), []
+    for side, pixels, x in (0, image[:, ::-1].copy(), 160 - 70), (1, image, 70):
+        network_input.sample_window(
+            work, Frame.from_image(pixels).planes, (x << 16, 60 << 16, 36 << 16, 30 << 16), side
+        )
+        windows.append(work.luma_q5.copy())
+    np.testing.assert_array_equal(*windows)

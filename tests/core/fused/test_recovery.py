@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from edge_tracker import State, Tracker
-from edge_tracker.simulator import Key, Scene, Span, Thing, Wave
+from edge_tracker.simulator import Camera, Key, Scene, Span, Thing, Wave
 from edge_tracker.sources.scene import SceneBoxes
 from edge_tracker.validation.scores import Run
 from tests.methods import both_arithmetics, eventful_scene, follow, same_snapshots, started
@@ -51,7 +51,7 @@ def test_a_target_that_vanishes_is_lost_at_once_and_keeps_its_size(arithmetic):
 
 @both_arithmetics
 def test_a_target_that_fades_out_of_view_is_followed_in_doubt_until_no_sign_is_left(arithmetic):
-    scene = Scene([Thing(x=580, y=200, path=[Key(50, 680, 200)])], 50, seed=1)
+    scene = Scene([Thing(x=580, y=200, path=[Key(100, 680, 200)])], 100, seed=1)
     tracks = follow(scene, method="fused", arithmetic=arithmetic)
     assert sum(track.state == State.COASTING for track in tracks) > 10
     assert tracks[-1].state == State.LOST
@@ -75,3 +75,11 @@ def test_what_an_earlier_frame_left_in_the_scratch_space_does_not_count():
         other.restore(tracker.snapshot())
         assert other.update(scene.frame(index)) == tracker.update(scene.frame(index))
         assert same_snapshots(other.snapshot(), tracker.snapshot())
+
+
+@both_arithmetics
+def test_a_target_that_bolts_from_rest_in_a_blur_is_not_lost(arithmetic):
+    target = Thing(x=100, y=240, width=16, height=16, path=[Key(10, 100, 240), Key(22, 484, 240)])
+    tracks = follow(Scene([target], 22, seed=1, camera=Camera(shutter=0.45)), method="fused", arithmetic=arithmetic)
+    assert State.LOST not in {track.state for track in tracks}
+    assert tracks[-1].box.centre == pytest.approx((452, 240), abs=8)
