@@ -160,6 +160,7 @@ def add_weighted(typing_context: Any, sums: Any, weights: Any, first_weight: Any
 
         result = arguments[0]
         if ADDS_NEIGHBOURS:
+            halves = []
             for term in range(0, TERMS, 2):
                 pair = builder.bitcast(loaded(3, term, 2), LanesType(types.int32, 1).vector)
                 pairs = builder.bitcast(
@@ -167,7 +168,10 @@ def add_weighted(typing_context: Any, sums: Any, weights: Any, first_weight: Any
                 )
                 both = products(term, pairs)
                 even, odd = (_picked(builder, both, both, range(start, 2 * LANES, 2)) for start in range(2))
-                result = builder.add(result, builder.add(even, odd))
+                halves.append(builder.add(even, odd))
+            # Unless this is frozen, LLVM chains each slow multiplication onto the running sum, and waits for it.
+            builder._insert(frozen := ir.Instruction(builder.block, result.type, "freeze", [builder.add(*halves)]))
+            result = builder.add(result, frozen)
         else:
             terms = loaded(3, 0, TERMS)
             for term in range(TERMS):
