@@ -16,6 +16,8 @@ from edge_tracker.core.fused.course import (
     set_course,
 )
 from edge_tracker.core.fused.deciding import decide, search_if_in_doubt
+from edge_tracker.core.fused.describing import describe
+from edge_tracker.core.fused.gallery import remember_target
 from edge_tracker.core.fused.grid import grid_of
 from edge_tracker.core.fused.learning import learn_first, update_model
 from edge_tracker.core.fused.locating import Sighting, locate
@@ -32,7 +34,7 @@ from edge_tracker.core.tables import new_tables
 from edge_tracker.core.target import LOST, TARGET, TRACKING, Report, place_of, report
 from edge_tracker.frame import Planes
 from edge_tracker.parameters import tuning
-from edge_tracker.parameters.tuning import DISTRACTOR_EVERY, PEAKS
+from edge_tracker.parameters.tuning import DISTRACTOR_EVERY, GALLERY_EVERY, PEAKS
 from edge_tracker.parameters.weights import weights_digest as weights_digest
 
 DISTRACTOR_CONFIDENCE_Q16 = fixed(tuning.DISTRACTOR_CONFIDENCE, 16)
@@ -42,6 +44,7 @@ EDGE_PENALTY_Q16 = fixed(tuning.EDGE_PENALTY, 16)
 CLEAR_CONFIDENCE_Q16 = fixed(tuning.CLEAR_CONFIDENCE, 16)
 BLIND_TARGET_RHO_Q16, BLIND_SURROUND_RHO_Q16 = fixed(tuning.BLIND_TARGET_RHO, 16), fixed(tuning.BLIND_SURROUND_RHO, 16)
 KEYS_PRESENCE_Q16 = fixed(tuning.KEYS_PRESENCE, 16)
+GALLERY_CONFIDENCE_Q16 = fixed(tuning.GALLERY_CONFIDENCE, 16)
 FIRST_KEYS_CONFIDENCE_Q16 = fixed(tuning.FIRST_KEYS_CONFIDENCE, 16)
 
 STATE: Layout = {"target": TARGET, "model": MODEL, "answer": LAST_ANSWER, "doubt": DOUBT, "course": COURSE}
@@ -131,14 +134,19 @@ def _expect(state: Struct, scratch: Scratch, tables: Tables, planes: Planes, ela
 def _teach_network(
     state: Struct, scratch: Scratch, tables: Tables, network: Struct, planes: Planes, sighting: Sighting
 ) -> None:
-    """Learn the target's keys. In a frame in which a calm tracker does not ask, learn what a distractor scores."""
+    """Learn the keys. When a calm tracker does not ask, learn the target's look or a distractor's score."""
     model, place = state.model, place_of(state.target)
     if not model.has_keys:
         if sighting.confidence_q16 >= FIRST_KEYS_CONFIDENCE_Q16:
             learn_first_keys(model, scratch.network, tables, network, planes, place)
     elif not sighting.rests:
         if sighting.network_trust_q16 and state.answer.presence_q16 > KEYS_PRESENCE_Q16:
-            learn_keys(model, scratch, tables, network, planes, place, sighting.has_keys)
+            learn_keys(
+                model, scratch, tables, network, planes, place, ONE_Q16 - sighting.strangeness_q16, sighting.has_keys
+            )
+        if model.frames % GALLERY_EVERY == 0 and sighting.confidence_q16 >= GALLERY_CONFIDENCE_Q16:
+            describe(scratch.network, network, tables, planes, place)
+            remember_target(model.gallery, scratch.network.descriptor_q12)
         is_due = model.frames % DISTRACTOR_EVERY == 2 and not scratch.is_colour_blind
         if is_due and sighting.confidence_q16 >= DISTRACTOR_CONFIDENCE_Q16:
             sample_distractors(state, scratch, tables, network, planes)

@@ -1,4 +1,4 @@
-"""The shape of the network in `fused`. The core, the float twin and the training tool all build it from here."""
+"""The shapes of the networks in `fused`. The core, the float twin and the training tool all build them from here."""
 
 import hashlib
 from typing import NamedTuple
@@ -38,6 +38,11 @@ BOX_OUTPUT_SCALE = 0.25  # A box's outputs, times this, are its offset in boxes 
 LARGEST_BOX_OUTPUT = 2
 PRESENCE, IDENTITY, BOX_OUTPUT, TAP_SCORE, TAP_BOX_OUTPUT = 0, 1, 2, 6, 7
 
+# That network is the locator. A smaller one, the describer, turns a box into a unit vector: its descriptor.
+DESCRIBED_BOX = 32  # Its window is closer, so that the box is this many samples wide.
+DESCRIBED_BLOCKS = 21  # It sees only this many blocks each way, in the middle.
+DESCRIPTOR = 32
+
 
 class Layer(NamedTuple):
     """A convolution. Its weights have the shape (outputs, size, size, inputs)."""
@@ -50,7 +55,7 @@ class Layer(NamedTuple):
 
 
 RESIDUAL_LAYERS = tuple(f"residual{number}" for number in range(4))
-LAYERS = {
+LOCATING_LAYERS = {
     "stem": Layer(INPUTS, 32, 3, 2),
     "context": Layer(32, 16, 3),
     "embed": Layer(32 + 16, VECTOR, rectified=False),
@@ -59,6 +64,16 @@ LAYERS = {
     **dict.fromkeys(RESIDUAL_LAYERS, Layer(32, 32, 3)),
     "answer": Layer(32, 16, rectified=False),
 }
+DESCRIBING_LAYERS = {
+    "edges": Layer(INPUTS, 32, 3, 2),
+    "textures": Layer(32, 32, 3),
+    "parts": Layer(32, 64, 2, 2),
+    "layout": Layer(64, 64, 3),
+    "traits": Layer(64, 128),
+    "descriptor": Layer(128, DESCRIPTOR, rectified=False),
+}
+LAYERS = LOCATING_LAYERS | DESCRIBING_LAYERS
+SKIPPED_LAYERS = (*RESIDUAL_LAYERS, "layout")  # These add their input to their output.
 
 
 def architecture_hash() -> str:
@@ -66,4 +81,4 @@ def architecture_hash() -> str:
     window = WINDOW, BOX, CENTRE, CONTRAST_FLOOR, LARGEST_INPUT, LENGTH_FLOOR, KEY_CELLS, SKIP_SHIFT
     answers = PLACES, PLACES_PER_BOX, BOX_OUTPUT_SCALE, PRESENCE, IDENTITY, BOX_OUTPUT, TAP_SCORE, TAP_BOX_OUTPUT
     layers = [(name, *layer) for name, layer in LAYERS.items()]
-    return hashlib.sha256(repr((window, answers, layers)).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr((window, answers, DESCRIBED_BOX, DESCRIBED_BLOCKS, layers)).encode()).hexdigest()[:16]

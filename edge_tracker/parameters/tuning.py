@@ -79,7 +79,7 @@ LIKENESS_DISCOUNT = 0.14
 
 # `fused`: asking the network
 
-CALM_CONFIDENCE = 0.9  # While the filter is this sure, the network is asked in every second frame only.
+CALM_CONFIDENCE = 0.8  # While the filter is this sure, the network is asked in every second frame only.
 FOLLOW_CONFIDENCE = 0.53  # Below this, the network looks where the target was expected, and not where the filter went.
 FOLLOW_PENALTY, DOUBT_PENALTY = 2.7, 1.6  # In those two cases, scores decay by this times the squared distance.
 SIZE_PENALTY = 0.49  # They also decay by this times the squared logarithms of the change in each side.
@@ -121,7 +121,7 @@ GUESSING_FRAMES, GUESSING_THRESHOLD = 90, 0.25  # After that, and up to this man
 PATIENCE = 3  # This many frames with no sign of the target are coasted through.
 JUMP_THRESHOLD = 0.38  # Below this confidence, other places are tried too.
 SEARCH_MARGIN = 0.15  # One of them must be this much better to be taken.
-BOLT_ALLOWANCE = 0.1  # In the first frames of doubt it may score this much less, since the target may have bolted.
+BOLT_ALLOWANCE = 0.43  # A target may bolt in a blur, so at first a place may score less, by this times its presence.
 LEAP = 2.5  # Only a lost target is taken up farther away than this, or than twice this at a box a frame.
 SEARCH_ZOOMS = 1, 0.6, 1, 1.65, 1  # The search tries these sizes by turns. In the last turn its window is square.
 LEAST_PRESENCE = 0.15  # A place with less presence is not worth a closer look.
@@ -130,32 +130,44 @@ TILE_PITCH = 2
 NEIGHBOURHOOD = 4  # Some scans stay within this distance, and so are finer.
 NEAR_FRAMES = 30  # For this long every second scan stays near, and after that every eighth.
 
+# `fused`: the target's gallery. Descriptors are unit vectors, so those of unrelated things lie about 1.4 apart.
+
+GALLERY_SIZE = 32
+GALLERY_EVERY = 4  # A look joins it once in this many frames.
+GALLERY_CONFIDENCE = 0.4  # The target must then be seen this surely.
+FAMILIAR_CONFIDENCE = 0.7  # While the filter is less sure than this, the box is compared with the gallery.
+GALLERY_LAG = 2  # This many of the latest looks are left out of that, since they may show a cover as it slides in.
+STRANGE_FROM, STRANGE_SPAN = 0.6, 0.25  # Over these distances from the gallery, the recent keys cease to learn.
+SHAKEN_DROP = 0.15  # If the confidence falls by this much in one frame, the place is judged as in a search.
+SHAKEN_THRESHOLD = 0.52  # A score below this then takes the place of the confidence.
+
 # `fused`: recognising the target in a search
 
-IDENTITY_SHARE = 0.29  # A place's score is this share of the network's identity, and the filter's confidence otherwise.
+IDENTITY_SHARE = 0.25  # A place's score is this share of the network's identity, and its likeness otherwise.
 IDENTITY_SPAN = 8  # Identity is its logit over this, plus a half, so that it still rises when the network is sure.
 MOST_IDENTITY = 1.25
 OTHER_SIZE_PENALTY = 0.26  # The score falls by this times the squared logarithm of the change in size.
-PRESENCE_SHARE = 0.08  # Presence takes this share of the filter's part.
-BLIND_PRESENCE_SHARE = 0.58  # It takes this share when the light has changed.
+GALLERY_SHARE = 0.67  # Likeness is this share of the gallery's verdict, and the filter's confidence otherwise.
+GALLERY_TOP, GALLERY_GAIN = 1.18, 0.92  # The verdict is the first, less the second times the distance from the gallery.
+SURE_FILTER_GAIN = 1.8  # Likeness falls short of 1 by at most this times what the filter's confidence does.
+BLIND_PRESENCE_SHARE = 0.58  # When the light has changed, presence stands in for the verdict, with this share.
 RINGS, RING_SAMPLES = 4, 32
 RING_REACH = 0.3  # The rings reach this far from the box's shorter side towards its longer one, to take in its shape.
 RING_STEP, RING_CLIMBS = 0.08, 3  # The network places a turned target roughly, so they climb from there.
 RING_MOVES = (0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)
 HOPELESS_RINGS = 0.5  # They climb no further from a lower correlation.
 RING_NOISE = 3  # This many grey levels are added to the rings' contrast, so that a plain target matches nothing.
-RING_TRUST_FROM, RING_TRUST_SPAN = 0.77, 0.19  # Over these correlations they come to stand in for the filter.
-NEAR_THRESHOLD, FAR_THRESHOLD, FAR = 0.553, 0.72, 6.9  # A lost target needs these where it was, and this far away.
-TYPICAL_CONFIDENCE, CLARITY_RATE = 0.85, 0.03  # A target's clarity is its running mean confidence, less the typical.
-CLARITY_GAIN = 0.29  # The threshold rises by this share of it, since a clear target should come back clear.
-LEAST_CLUTTER, MOST_CLUTTER = -0.045, 0.135  # What else the search finds moves the threshold within these bounds.
-CLUTTER_MARGIN = 0.14  # The threshold moves towards being this far above each find.
-CLUTTER_GAPS = -0.3, 0.135  # Its distance from there counts only within these bounds.
-CLUTTER_RISE, CLUTTER_FALL = 0.087, 0.037  # It rises and falls at these rates.
-CLUTTER_FRAMES = 13  # The rate of fall is divided by one plus the frames of searching over this.
-CLUTTER_MOST_FRAMES = 900  # No more frames than these count in that.
-DROP_GAIN = 0.4  # It starts from this times the excess over `SHARP_DROP` of the drop that ended tracking.
-DROP_CLUTTER, BLIND_CLUTTER = 0.105, 0.02  # It starts no higher than this, or lower if a new light explains the drop.
+RING_TRUST_FROM, RING_TRUST_SPAN = 0.77, 0.19  # Over these correlations they come to stand in for the likeness.
+NEAR_THRESHOLD, FAR_THRESHOLD, FAR = 0.44, 0.74, 6.9  # A lost target needs these where it was, and this far away.
+IMPOSTORS = 32  # A search remembers this many looks that it has refused.
+SAME_LOOK = 0.35  # Descriptors that are closer than this count as one look.
+IMPOSTOR_FRAMES = 8  # A look counts as an impostor's once it is this old.
+IMPOSTOR_REACH, IMPOSTOR_GAIN = 0.89, 0.5  # A score falls by the gain times the distance by which it is within reach.
+PARDON_FROM, PARDON_SPAN = 0.66, 0.12  # That penalty fades away over these scores.
+CAUTION_FRAMES = 22  # Until the impostors are known, the threshold is higher. The excess fades over this many frames.
+LEAST_CAUTION, DROP_GAIN = 0.05, 0.6  # It starts from the first, plus the second times the drop that ended tracking.
+MOST_CAUTION = 0.33  # It starts no higher than this, and always from this for a place that is a box away or more.
+BLIND_CAUTION = 0.15  # It starts no higher than this if a new light explains the drop.
 EVIDENCE = 0.024  # The margins of the frames that confirm a lost target must add up to this for each box of distance.
 MOST_CONFIRMATIONS = 12
 DISTRACTOR_MARGIN = 0.16  # A place must beat the best distractor by this much.

@@ -9,6 +9,8 @@ from edge_tracker.reference.fused.asking import Conditions, learn_first_keys, le
 from edge_tracker.reference.fused.colour import surround_shares
 from edge_tracker.reference.fused.course import is_contested, place_on_course, set_course
 from edge_tracker.reference.fused.deciding import decide, search_if_in_doubt
+from edge_tracker.reference.fused.describing import describe
+from edge_tracker.reference.fused.gallery import remember_target
 from edge_tracker.reference.fused.grid import grid_of
 from edge_tracker.reference.fused.learning import learn_first, update_model
 from edge_tracker.reference.fused.locating import Sighting, locate
@@ -103,14 +105,16 @@ def _has_light_changed(model: Model, view: View) -> bool:
 
 
 def _teach_network(state: Struct, frame: Frame, sighting: Sighting, conditions: Conditions) -> None:
-    """Learn the target's keys. In a frame in which a calm tracker does not ask, learn what a distractor scores."""
+    """Learn the keys. When a calm tracker does not ask, learn the target's look or a distractor's score."""
     model, place = state.model, place_of(state.target)
     if not model.has_keys:
         if sighting.confidence >= tuning.FIRST_KEYS_CONFIDENCE:
             learn_first_keys(model, frame, place)
     elif not sighting.rests:
         if sighting.network_trust and state.answer.presence > tuning.KEYS_PRESENCE:
-            learn_keys(model, frame, place, conditions, sighting.keys)
+            learn_keys(model, frame, place, conditions, 1 - sighting.strangeness, sighting.keys)
+        if model.frames % tuning.GALLERY_EVERY == 0 and sighting.confidence >= tuning.GALLERY_CONFIDENCE:
+            remember_target(model.gallery, describe(frame, place))
         is_due = model.frames % tuning.DISTRACTOR_EVERY == 2 and not conditions.is_colour_blind
         if is_due and sighting.confidence >= tuning.DISTRACTOR_CONFIDENCE:
             sample_distractors(state, frame, conditions)

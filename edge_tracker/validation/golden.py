@@ -18,7 +18,7 @@ from edge_tracker.track import Track
 from edge_tracker.tracker import Tracker
 
 GOLDEN = {
-    "fused": "6637473eb9703605",
+    "fused": "12c504fd546e01c4",
     "histogram": "8ea2a44273c4df0d",
     "scale-space": "6811b510f858db98",
     "background": "76bd4fe3cd54d20c",

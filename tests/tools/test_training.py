@@ -9,6 +9,7 @@ from edge_tracker.errors import StorageError
 from edge_tracker.parameters.architecture import BOX, CENTRE
 from edge_tracker.parameters.weights import ACTIVATION_BITS, read_weights, shipped_weights
 from edge_tracker.reference.fused import network as twin
+from edge_tracker.reference.fused.describing import descriptor_of
 from tests.small_clips import write_small_clips
 from tests.support import ROOT, missing
 from tools.training.batches import draw_batch
@@ -17,6 +18,7 @@ from tools.training.drawing import Spot, draw, plain_shape, tight_pose
 from tools.training.example import Holds
 from tools.training.examples import Examples
 from tools.training.materials import Materials
+from tools.training.triplets import SEEN, Triplets
 
 
 @pytest.fixture(scope="module")
@@ -74,10 +76,10 @@ def test_a_folder_with_no_ground_truth_is_refused(tmp_path):
 
 
 def test_exported_weights_compute_what_was_trained(torch, examples, monkeypatch):
-    from tools.training.model import Network
+    from tools.training.model import Locator
 
     torch.manual_seed(1)
-    network, inputs = Network(), network_inputs(torch, examples)
+    network, inputs = Locator(), network_inputs(torch, examples)
     with torch.no_grad():
         network.layers["answer"].weight.normal_(0, 0.2)
         for _ in range(50):  # The normalisation's statistics settle.
@@ -92,27 +94,71 @@ def test_exported_weights_compute_what_was_trained(torch, examples, monkeypatch)
     np.testing.assert_allclose(twin.answer(*window, first, recent), trained, atol=0.03)
 
 
-def test_training_starts_from_given_weights_unchanged(torch, examples):
-    from tools.training.model import Network
+def test_the_describer_in_training_gives_the_descriptors_of_the_float_twin(torch, examples):
+    from tools.training.model import Describer
 
-    network = Network()
-    network.load(shipped_weights(), *network_inputs(torch, examples))
-    for name, loaded in network.quantised().items():
+    network, inputs = Describer(), network_inputs(torch, examples)[0][2]
+    network.load(shipped_weights())
+    with torch.no_grad():
+        descriptors = network.eval()(inputs[:, SEEN, SEEN]).numpy()
+    np.testing.assert_allclose(
+        [descriptor_of(each[1:, 1:].double().numpy()) for each in inputs], descriptors, atol=0.01
+    )
+
+
+def test_the_views_in_a_triplet_are_more_alike_than_its_impostor_is(examples):
+    batch = Triplets(examples.materials).draw_batch(60, seed=1)
+    first, later, impostor = np.array(
+        [[descriptor_of(each / 256) for each in triplet] for triplet in batch.inputs_q8]
+    ).T.swapaxes(0, 1)
+    assert np.mean((first * later).sum(0) > (first * impostor).sum(0)) > 0.75
+
+
+def test_a_describers_batch_holds_targets_that_it_confuses(torch):
+    from tools.training.tasks import TRIPLETS, clusters_of
+
+    random = np.random.default_rng(1)
+    kinds = random.permutation(TRIPLETS) % 2
+    clusters = clusters_of(np.eye(8)[kinds] + random.normal(0, 0.1, (TRIPLETS, 8)), random)
+    assert sorted(clusters.ravel()) == list(range(TRIPLETS))
+    assert [len(set(kinds[cluster])) for cluster in clusters] == [1, 1]
+
+
+@pytest.mark.parametrize("task_name", ["Locating", "Describing"])
+def test_training_starts_from_given_weights_unchanged(torch, examples, task_name):
+    task = getattr(importlib.import_module("tools.training.tasks"), task_name)(examples.materials, 1)
+    task.network.load(shipped_weights())
+    with torch.no_grad():
+        task.losses(*task.sample())
+    for name, loaded in task.network.quantised().items():
         shipped = shipped_weights()[name]
         for part, more_bits in ("weights", 0), ("biases", ACTIVATION_BITS):
             values = (getattr(layer, part) / 2 ** (layer.fraction_bits + more_bits) for layer in (loaded, shipped))
             np.testing.assert_allclose(*values, atol=0.001)
 
 
-def test_the_command_trains_on_a_users_clips_and_goes_on_from_its_checkpoint(torch, folder, tmp_path):
+@pytest.mark.parametrize(("network", "trained", "kept"), [("locator", "stem", "edges"), ("describer", "edges", "stem")])
+def test_the_command_trains_on_a_users_clips_and_goes_on_from_its_checkpoint(
+    torch, folder, tmp_path, network, trained, kept
+):
     def train(steps):
-        arguments = tmp_path / "weights.npz", "--clips", folder, "--steps", str(steps), "--no-compile"
+        arguments = (
+            tmp_path / "weights.npz",
+            "--network",
+            network,
+            "--clips",
+            folder,
+            "--steps",
+            str(steps),
+            "--no-compile",
+        )
         result = subprocess.run(
             [sys.executable, "-m", "tools.training", *arguments], capture_output=True, text=True, cwd=ROOT
         )
         assert result.returncode == 0, result.stderr
-        return result.stdout, read_weights(tmp_path / "weights.npz")["stem"].weights
+        return result.stdout, read_weights(tmp_path / "weights.npz")
 
     (_, early), (printed, later) = train(2), train(12)
     assert "Going on from step 2" in printed
-    assert not np.array_equal(early, later)
+    assert not np.array_equal(early[trained].weights, later[trained].weights)
+    np.testing.assert_equal(later[kept], shipped_weights()[kept])

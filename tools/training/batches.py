@@ -47,19 +47,22 @@ def draw_batch(examples: Examples, size: int, seed: int) -> Batch:
     random = examples.random
     random.seed(seed)
     drawn = [examples.draw() for _ in range(size)]
-    images = np.array([example[:PICTURES] for example in drawn])
-    lights = np.array([_lights(random, example) for example in drawn], np.float32)
+    lights = np.array([lights_for(random, example) for example in drawn], np.float32)
     lessons = np.array([_colour_lesson(random, example) for example in drawn], np.float32)
-    spots, holds, shares = (
-        np.array(part, np.float32) for part in zip(*(each[PICTURES:] for each in drawn), strict=True)
-    )
-    inputs_q8 = np.empty((PICTURES, size, INPUT_LENGTH), np.int16)
-    _fill_batch(new_record(INPUT_WORK), images, lights, lessons, holds == Holds.TAPPED_OBJECT, GRAIN, inputs_q8)
-    inputs_q8 = inputs_q8[:, :, : INPUT_ROW * INPUT_ROW * INPUTS].reshape(PICTURES, size, INPUT_ROW, INPUT_ROW, INPUTS)
-    return Batch(inputs_q8, shares, spots, holds)
+    labels = ((each.spot, each.holds, each.recent_share) for each in drawn)
+    spots, holds, shares = (np.array(part, np.float32) for part in zip(*labels, strict=True))
+    return Batch(inputs_of(drawn, lights, lessons, holds == Holds.TAPPED_OBJECT), shares, spots, holds)
 
 
-def _lights(random: Random, example: Example) -> list[Light]:
+def inputs_of(drawn: list[Example], lights: Array, lessons: Array, lacks_colour_model: Array) -> NDArray[np.int16]:
+    """The inputs, as in a `Batch`. Each argument has a row for each example."""
+    images = np.array([example[:PICTURES] for example in drawn])
+    inputs_q8 = np.empty((PICTURES, len(drawn), INPUT_LENGTH), np.int16)
+    _fill_batch(new_record(INPUT_WORK), images, lights, lessons, lacks_colour_model, GRAIN, inputs_q8)
+    return inputs_q8[:, :, : INPUT_ROW * INPUT_ROW * INPUTS].reshape(PICTURES, -1, INPUT_ROW, INPUT_ROW, INPUTS)
+
+
+def lights_for(random: Random, example: Example) -> list[Light]:
     """All pictures get the same new hue and contrast. Then the light drifts, or the camera changes to infrared."""
     gauss = random.gauss
     hue = random.uniform(0, math.tau) if random.random() < 0.3 else gauss(0, 0.4)
@@ -99,7 +102,7 @@ def _colour_lesson(random: Random, example: Example) -> tuple[float, ...]:
 
 @numba.njit(fastmath=True)
 def _fill_batch(
-    work: Scratch, images: Array, lights: Array, lessons: Array, is_tap: Array, grain: Array, inputs_q8: Array
+    work: Scratch, images: Array, lights: Array, lessons: Array, lacks_model: Array, grain: Array, inputs_q8: Array
 ) -> None:
     shares, weights_q12 = np.empty((2, BINS), np.float32), np.empty(BINS, np.int16)
     whole_box = np.array([1, 0, 0, 0, 0], np.float32)
@@ -108,7 +111,7 @@ def _fill_batch(
         for picture in 0, 2, 1:  # The recent template is seen with the window's colour model.
             _expose(work, images[example, picture], lights[example, picture], grain)
             lesson = lessons[example] if picture else whole_box
-            if is_tap[example]:
+            if lacks_model[example]:
                 weights_q12[:] = 1 << 11
             elif picture != 1 and lesson[0] > 0:
                 _learn_colours(work, lesson, shares)

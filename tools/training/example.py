@@ -1,6 +1,7 @@
 """A training example: a target as it was first and lately seen, and a window that may show it again."""
 
 from enum import IntEnum
+from random import Random
 from typing import NamedTuple
 
 from tools.training.data import Image
@@ -24,6 +25,7 @@ class Example(NamedTuple):
     spot: Spot
     holds: Holds = Holds.TARGET
     recent_share: float = 0  # The recent keys are this share of the recent template's, and the first's otherwise.
+    subject: int = 0  # Examples of the same thing share this number.
 
 
 class Framing(NamedTuple):
@@ -32,3 +34,12 @@ class Framing(NamedTuple):
     first: Spot
     recent: Spot
     window: Spot
+
+
+class Dice(Random):
+    def chance(self, share: float) -> bool:
+        return self.random() < share
+
+    def box_error(self, spread: float) -> Spot:
+        gauss = self.gauss
+        return Spot(gauss(0, 0.7 * spread), gauss(0, 0.7 * spread), gauss(0, spread), gauss(0, spread))

@@ -1,8 +1,10 @@
-"""What the network is asked to learn from each kind of example."""
+"""What the networks are asked to learn from each kind of example."""
+
+import math
 
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 from edge_tracker.parameters.architecture import (
     BOX_OUTPUT,
@@ -20,12 +22,14 @@ _ALONG = (torch.arange(PLACES) - PLACES // 2) / PLACES_PER_BOX
 ANCHORS = torch.nn.functional.pad(torch.cartesian_prod(_ALONG, _ALONG).flip(1), (0, 2))
 NEAR, FAR = 0.3, 0.42  # Places between these distances from the target, in boxes, may score as they like.
 KINDS = int(Holds.TARGET), int(Holds.OTHER_OBJECT), int(Holds.TAPPED_OBJECT), int(Holds.RECENT_OBJECT)
-PARTS = "box", "presence", "identity", "tap box", "tap score"
-SHARES = torch.tensor([2.9, 0.8, 0.55, 0.25, 0.25])
+LOCATING_SHARES = {"box": 2.9, "presence": 0.8, "identity": 0.55, "tap box": 0.25, "tap score": 0.25}
+DESCRIBING_SHARES = {"own rivals": 0.5, "all rivals": 0.5}
+TEMPERATURE = 0.06
+OWN_SCENE_LOGIT = 2  # The impostor from a target's own scene counts for more than a stranger.
 
 
-def losses(outputs: Tensor, spots: Tensor, holds: Tensor) -> Tensor:
-    """One loss for each of `PARTS`.
+def locating_losses(outputs: Tensor, spots: Tensor, holds: Tensor) -> Tensor:
+    """One loss for each of `LOCATING_SHARES`.
 
     Presence is the overlap that a place's box will have with the target. Another object in the target's stead may
     score any presence, since a target that has turned looks much the same; it is identity that must tell them apart.
@@ -58,6 +62,24 @@ def losses(outputs: Tensor, spots: Tensor, holds: Tensor) -> Tensor:
     tap_score = binary_cross_entropy_with_logits(middle[..., TAP_SCORE], tap_overlap.detach() * fits, reduction="none")
     scores = (presence * judged).sum() / count, (identity * identity_weight).sum() / count
     return torch.stack([box, *scores, tap_box, _mean(tap_score, is_tap.float())])
+
+
+def describing_losses(descriptors: Tensor, subjects: Tensor) -> Tensor:
+    """One loss for each of `DESCRIBING_SHARES`. The descriptors are by picture of a triplet, and then by triplet.
+
+    Two views of a target must be closer than either is to its rivals, which are all other things in the batch. They
+    must also be closer than other targets are to their rivals, so that one threshold serves all targets.
+    """
+    first, later, impostor = descriptors
+    is_same = (subjects[:, None] == subjects).repeat(1, 2)
+    logits = []
+    for view, other in (first, later), (later, first):
+        strangers = (view @ torch.cat([other, impostor]).T / TEMPERATURE).masked_fill(is_same, -1 / TEMPERATURE)
+        own = (view * impostor).sum(1) / TEMPERATURE + OWN_SCENE_LOGIT
+        logits.append(torch.logaddexp(strangers.logsumexp(1), own))
+    rivals, pairs = torch.stack(logits), (first * later).sum(1) / TEMPERATURE
+    usual_rival = rivals.logsumexp((0, 1)) - math.log(rivals.numel())
+    return torch.stack([softplus(rivals - pairs).mean(), softplus(usual_rival - pairs).mean()])
 
 
 def _overlap(first: Tensor, second: Tensor) -> Tensor:

@@ -1,41 +1,40 @@
 """Random choices of what lies round a target, or in its place."""
 
 import math
-from random import Random
 
 import cv2
 import numpy as np
 
-from edge_tracker.parameters.architecture import BOX, CENTRE
+from edge_tracker.parameters.architecture import BOX, CENTRE, WINDOW
 from tools.training.data import Image, Tile
 from tools.training.drawing import IDENTITY, MIRROR, Spot, draw, over, span, within
-from tools.training.example import Framing, Holds
+from tools.training.example import Dice, Framing, Holds
 from tools.training.materials import Materials
 
 
 class Scenery:
     def __init__(self, materials: Materials) -> None:
-        self.materials, self.random = materials, Random()
+        self.materials, self.random = materials, Dice()
 
     def elsewhere(self, template: Image, spot: Spot) -> tuple[Image, Holds]:
         """A picture of another place, which often resembles the template."""
-        if self.chance(0.7):
+        if self.random.chance(0.7):
             tile, pose, is_object = self.materials.look_alike(template, self.random)
             picture = draw(tile, spot, pose, cv2.BORDER_REFLECT)
         else:
-            is_object = self.chance(0.6)
+            is_object = self.random.chance(0.6)
             picture = draw(self.scene(), spot) if is_object else self.ground(*self.place())
-        picture = _in_colours_of(template, picture, spot) if self.chance(0.5) else picture
+        picture = _in_colours_of(template, picture, spot) if self.random.chance(0.5) else picture
         return picture, Holds.OTHER_OBJECT if is_object else Holds.NOTHING
 
     def scene(self) -> Tile:
         """An object in its real surroundings."""
         frames, stills = self.materials.frames, self.materials.whole_stills
-        return self.random.choice(frames if frames and (self.chance(0.3) or not stills) else stills)
+        return self.random.choice(frames if frames and (self.random.chance(0.3) or not stills) else stills)
 
     def place(self, plain_share: float = 0.08) -> tuple[Tile, Spot]:
         """A picture, and a spot that puts its own object off to one side."""
-        tile = self.random.choice(self.materials.plain_grounds) if self.chance(plain_share) else self.scene()
+        tile = self.random.choice(self.materials.plain_grounds) if self.random.chance(plain_share) else self.scene()
         angle, zoom = self.random.uniform(0, math.tau), self.random.uniform(0.1, 0.8)
         distance = self.random.uniform(1, 1.4) * math.exp(zoom)
         return tile, Spot(distance * math.cos(angle), distance * math.sin(angle), zoom, zoom)
@@ -47,8 +46,8 @@ class Scenery:
 
     def other(self, template: Image) -> Tile:
         """Another object. Some take on the target's mean colour, so that colour alone does not tell them apart."""
-        cut_out = self.random.choice(self.materials.shapes if self.chance(0.08) else self.materials.cut_outs)
-        if self.chance(0.4):
+        cut_out = self.random.choice(self.materials.shapes if self.random.chance(0.08) else self.materials.cut_outs)
+        if self.random.chance(0.4):
             inner = slice(CENTRE - BOX // 3, CENTRE + BOX // 3)
             shift = np.subtract(cv2.mean(template[inner, inner]), cv2.mean(cut_out.image, cut_out.image[:, :, 3]))
             return cut_out._replace(image=cv2.add(cut_out.image, shift * self.random.uniform(0.6, 1) * (1, 1, 1, 0)))
@@ -56,8 +55,8 @@ class Scenery:
 
     def with_other(self, first: Image, recent: Image, window: Image, framing: Framing, at: Spot) -> tuple[Image, Image]:
         """The recent template and the window, with another object in the window, and mostly in both."""
-        other, pose = self.other(first), MIRROR if self.chance(0.5) else IDENTITY
-        if self.chance(0.6):
+        other, pose = self.other(first), MIRROR if self.random.chance(0.5) else IDENTITY
+        if self.random.chance(0.6):
             recent = over(draw(other, self.earlier(framing, at), pose), recent)
         return recent, over(draw(other, at, pose), window)
 
@@ -77,8 +76,13 @@ class Scenery:
         y = spot.y + distance * math.sin(angle) * math.exp(spot.log_height)
         return Spot(x, y, spot.log_width + log_width, spot.log_height + log_height)
 
-    def chance(self, share: float) -> bool:
-        return self.random.random() < share
+    def cover(self, window: Image, spot: Spot) -> None:
+        """Paint over the spot with what lies beside it, or with another place."""
+        reach = self.random.uniform(0.55, 0.85)
+        area = span(spot.y, spot.log_height, reach), span(spot.x, spot.log_width, reach)
+        shift = self.random.choice((-1, 1)) * round(2 * reach * BOX * math.exp(max(spot[2:])))
+        beside = np.roll(window, max(min(shift, WINDOW // 2), -WINDOW // 2), self.random.randrange(2))
+        window[area] = (beside if self.random.chance(0.4) else self.ground(*self.place()))[area]
 
 
 def _in_colours_of(template: Image, window: Image, spot: Spot) -> Image:

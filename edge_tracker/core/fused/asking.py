@@ -5,6 +5,8 @@ from typing import TypeAlias
 import numpy as np
 
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, blend, clamp, divide_round, interpolate, shift_round, times
+from edge_tracker.core.fused.describing import describe
+from edge_tracker.core.fused.gallery import remember_target
 from edge_tracker.core.fused.looking import look
 from edge_tracker.core.fused.model import resized
 from edge_tracker.core.fused.network import KEY_LENGTH, answer, embed, take_keys
@@ -62,6 +64,9 @@ def ask(
 def learn_first_keys(
     model: Model, work: Scratch, tables: Tables, network: Struct, planes: Planes, place: Place
 ) -> None:
+    """Learn all that recognises the target: its first descriptor, its rings and its keys."""
+    describe(work, network, tables, planes, place)
+    remember_target(model.gallery, work.descriptor_q12)
     sample_rings(model.rings_q3, tables, planes, place)
     for view in range(2 * SIDES):
         in_grey, side = divmod(view, SIDES)
@@ -74,7 +79,14 @@ def learn_first_keys(
 
 @inlined
 def learn_keys(
-    model: Model, scratch: Scratch, tables: Tables, network: Struct, planes: Planes, place: Place, are_taken: bool
+    model: Model,
+    scratch: Scratch,
+    tables: Tables,
+    network: Struct,
+    planes: Planes,
+    place: Place,
+    pace_q16: int,
+    are_taken: bool,
 ) -> None:
     """Blend the keys of a place into the recent ones of the frame's side. They may have been taken already.
 
@@ -86,7 +98,7 @@ def learn_keys(
             if not are_taken:
                 _embed(model, work, tables, network, planes, place, side, False)
                 take_keys(work)
-            blend_keys(model.recent_keys_q12[side], work.keys_q12, max(renewal_q15, KEYS_RATE_Q15))
+            blend_keys(model.recent_keys_q12[side], work.keys_q12, max(renewal_q15, times(KEYS_RATE_Q15, pace_q16)))
             blend_keys(model.first_keys_q12[side], work.keys_q12, renewal_q15)
 
 

@@ -2,11 +2,11 @@
 
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16, blend, shift_round, times
 from edge_tracker.core.fused.course import hold_course
+from edge_tracker.core.fused.gallery import remember_impostor
 from edge_tracker.core.fused.locating import Sighting, is_guessing
 from edge_tracker.core.fused.model import boxes_away_q16, padded
 from edge_tracker.core.fused.recognising import (
     confirmations,
-    note_clutter,
     note_drop,
     note_sure_sighting,
     reacquire_threshold_q16,
@@ -45,18 +45,23 @@ def search_if_in_doubt(
         target.search_cursor = target.search_cursor if is_lost else 0
         return sighting, False
     place, jumped, guesses = sighting.place, False, is_guessing(target)
+    # The working space holds the descriptor of the last place that was judged.
+    refused, descriptor_q12 = state.doubt.refused, scratch.network.descriptor_q12
+    # The box of a target that has only faded is probably still on it.
+    if is_lost or (target.state == COASTING and not state.doubt.has_faded):
+        remember_impostor(refused, descriptor_q12, target.search_cursor)
     if guesses or sighting.confidence_q16 < JUMP_THRESHOLD_Q16:
         (place, presence_q16, _), other_q16 = search(state, scratch, tables, network, planes)
         boxes_q16, near_q16 = boxes_away_q16(state, tables, place), min(sighting.confidence_q16, sighting.same_q16)
         margin_q16, least_q16 = other_q16 - reacquire_threshold_q16(state, boxes_q16), reacquire_threshold_q16(state, 0)
-        margin_q16 += BOLT_ALLOWANCE_Q16 if not is_lost and target.search_cursor < PATIENCE else 0
+        margin_q16 += times(presence_q16, BOLT_ALLOWANCE_Q16) if not is_lost and target.search_cursor < PATIENCE else 0
         is_better = other_q16 > near_q16 + (0 if is_lost else SEARCH_MARGIN_Q16)
         is_in_reach = guesses or boxes_q16 < LEAP_Q16 + times(LEAP_Q16, scratch.speed_q16)
         jumped = is_better and is_in_reach and margin_q16 >= 0
-        # In a changed light, a find that nearly passes is likely to be the target itself.
-        note_clutter(state, -ONE_Q16 if scratch.is_colour_blind else max(margin_q16, near_q16 - least_q16))
+        if other_q16 and margin_q16 < 0:
+            remember_impostor(refused, descriptor_q12, target.search_cursor)
         if jumped:
-            sighting = Sighting(place, other_q16, least_q16 + margin_q16, place, 0, 0, False, False)
+            sighting = Sighting(place, other_q16, least_q16 + margin_q16, place, 0, 0, 0, False, False)
             last.presence_q16 = presence_q16
             state.course.frames = last.correction_q16[0] = last.correction_q16[1] = 0
     # A fast candidate outruns the near view, and is confirmed if the search finds it again close by.
@@ -94,7 +99,7 @@ def decide(
     if target.state == TRACKING:
         rate_q15 = ONE_Q15 if was_lost else MEAN_CONFIDENCE_RATE_Q15
         model.mean_confidence_q16 = blend(model.mean_confidence_q16, confidence_q16, rate_q15)
-        note_sure_sighting(state, tables, place_of(target), confidence_q16)
+        note_sure_sighting(state, tables, place_of(target))
     elif was_tracking:
         note_drop(state.doubt, drop_q16, scratch.is_colour_blind)
 

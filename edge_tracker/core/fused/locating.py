@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from edge_tracker.core.arithmetic import ONE_Q16, blend, clamp, divide_round, ramp_q16, shift_round, times
 from edge_tracker.core.fused.asking import Answer, ask
+from edge_tracker.core.fused.describing import describe
+from edge_tracker.core.fused.gallery import target_distance_q16
 from edge_tracker.core.fused.grid import grid_of
 from edge_tracker.core.fused.looking import Match
 from edge_tracker.core.fused.mean_features import is_unchanged
@@ -15,7 +17,7 @@ from edge_tracker.core.records import Array, Place, Scratch, Struct, Tables, fix
 from edge_tracker.core.target import LOST, TRACKING, moved
 from edge_tracker.frame import Planes
 from edge_tracker.parameters import tuning
-from edge_tracker.parameters.tuning import COASTING_FRAMES
+from edge_tracker.parameters.tuning import COASTING_FRAMES, GALLERY_LAG
 
 REST_SPEED_Q16 = fixed(tuning.REST_SPEED, 16)
 CALM_CONFIDENCE_Q16 = fixed(tuning.CALM_CONFIDENCE, 16)
@@ -33,16 +35,20 @@ LEAST_TRUST_Q16 = fixed(tuning.LEAST_TRUST, 16)
 DEAD_ZONE_Q16 = fixed(tuning.DEAD_ZONE, 16)
 FILTER_SHARE_Q15 = fixed(tuning.FILTER_SHARE, 15)
 LARGE_CORRECTION_Q32 = fixed(tuning.LARGE_CORRECTION**2, 32)
+FAMILIAR_CONFIDENCE_Q16 = fixed(tuning.FAMILIAR_CONFIDENCE, 16)
+STRANGENESS_Q16 = fixed(tuning.STRANGE_FROM, 16), fixed(tuning.STRANGE_SPAN, 16)
+SHAKEN_DROP_Q16, SHAKEN_THRESHOLD_Q16 = fixed(tuning.SHAKEN_DROP, 16), fixed(tuning.SHAKEN_THRESHOLD, 16)
 LARGEST_STRETCH_Q16 = 2 << 16
 
 
 class Sighting(NamedTuple):
     place: Place
     confidence_q16: int
-    same_q16: int  # This is how the search would judge the place, or 1 while tracking.
+    same_q16: int  # This is how the search would judge the place, or 1 if it was not judged.
     network_place: Place
     filter_trust_q16: int
     network_trust_q16: int  # This is 0 if the network was not asked.
+    strangeness_q16: int  # This rises to 1 the less the place looks like the target did a short while ago.
     rests: bool
     has_keys: bool  # The network's window was on the target, and its keys are in the working space.
 
@@ -83,13 +89,38 @@ def locate(
     blind_q16 = BLIND_PENALTY_Q16 * scratch.is_colour_blind
     place = moved(peak, times(peak[2], last.correction_q16[0]), times(peak[3], last.correction_q16[1]), planes)
     confidence_q16 = max(blend(last.presence_q16, filter_q16, FILTER_SHARE_Q15) - blind_q16, 0)
-    same_q16 = ONE_Q16
-    if target.state != TRACKING:
-        same_q16 = search_confidence_q16(state, scratch, tables, planes, best, filter_q16)
+    is_shaken = network_trust_q16 > 0 and 2 * target.confidence_q15 - confidence_q16 > SHAKEN_DROP_Q16
+    same_q16, strangeness_q16 = _recognise(state, scratch, tables, network, planes, best, filter_q16, is_shaken)
     if target.state == LOST:
         confidence_q16 = same_q16
         place = (place[0], place[1], best[0][2], best[0][3]) if target.sightings else place
-    return Sighting(place, confidence_q16, same_q16, best[0], filter_trust_q16, network_trust_q16, rests, has_keys)
+    elif target.state == TRACKING and same_q16 < SHAKEN_THRESHOLD_Q16:
+        confidence_q16 = min(confidence_q16, same_q16)
+    return Sighting(
+        place, confidence_q16, same_q16, best[0], filter_trust_q16, network_trust_q16, strangeness_q16, rests, has_keys
+    )
+
+
+@inlined
+def _recognise(
+    state: Struct,
+    scratch: Scratch,
+    tables: Tables,
+    network: Struct,
+    planes: Planes,
+    answer: Answer,
+    filter_q16: int,
+    is_shaken: bool,
+) -> tuple[int, int]:
+    """How the search would judge the answer, and how strange it looks. Neither is worked out without cause."""
+    same_q16, strangeness_q16, is_judged = ONE_Q16, 0, is_shaken or state.target.state != TRACKING
+    if is_judged or filter_q16 < FAMILIAR_CONFIDENCE_Q16:
+        describe(scratch.network, network, tables, planes, answer[0])
+        apart_q16 = target_distance_q16(state.model.gallery, tables, scratch.network.descriptor_q12, GALLERY_LAG)
+        strangeness_q16 = ramp_q16(apart_q16, *STRANGENESS_Q16)
+    if is_judged:
+        same_q16 = search_confidence_q16(state, scratch, tables, planes, answer, filter_q16)
+    return same_q16, strangeness_q16
 
 
 @kernel

@@ -6,6 +6,7 @@ import numpy as np
 
 from edge_tracker.core.arithmetic import ONE_Q16, clamp, divide_round, log2_q16, root_q8, times, wide_exp_q16
 from edge_tracker.core.fused.colour import COLOURS
+from edge_tracker.core.fused.gallery import GALLERY, REFUSED
 from edge_tracker.core.fused.grid import MOST_TAPS
 from edge_tracker.core.fused.mean_features import LAST_COLOURS, MEAN_FEATURES
 from edge_tracker.core.fused.network import KEYS
@@ -34,7 +35,6 @@ MODEL: Layout = {
     "usual_q16": Field(np.int64, 0, HIGHEST_CUE_Q16, (CUES,)),
     "distractor_score_q16": _SCORE,  # This is the best score lately seen away from the target.
     "mean_confidence_q16": _SCORE,
-    "clarity_q16": Field(np.int64, -ONE_Q16, ONE_Q16),  # The target's usual confidence is this far above a typical one.
     # This is the natural logarithm of the size, when the target was last tracked, over its first.
     "sure_growth_q16": Field(np.int64, -LARGEST_GROWTH_Q16, LARGEST_GROWTH_Q16),
     "frames": Field(np.int64, 0, COUNTER_MASK),  # The target was seen in this many frames.
@@ -48,11 +48,13 @@ MODEL: Layout = {
     "recent_keys_q12": KEYS,
     "grey_keys_q12": KEYS,  # These are from the first frame's luma alone.
     "rings_q3": RING_FIELD,
+    "gallery": GALLERY,
 }
 # These describe the present spell of doubt or loss.
 DOUBT: Layout = {
     "has_faded": Field(np.int64, 0, 1),  # Tracking ended with no sharp drop, so the target may just look different.
-    "clutter_q16": Field(np.int64, -ONE_Q16, ONE_Q16),  # This is added to the threshold that retakes the target.
+    "leniency_q16": Field(np.int64, 0, ONE_Q16),  # Close by, the search is this much less cautious than it can be.
+    "refused": REFUSED,
 }
 # The network's last answer stands in for it in the frames in which it is not asked.
 LAST_ANSWER: Layout = {

@@ -1,4 +1,4 @@
-"""The network's layers and its forward pass.
+"""The layers of both networks, and the forward pass of the locator.
 
 Activations are Q8 and at most 32 in size. A weights file is refused unless every sum then fits 31 bits. Unit vectors
 and keys are Q12, and 16 of their products fit 29 bits.
@@ -9,17 +9,17 @@ import numpy as np
 from edge_tracker.core.arithmetic import clamp, inverse_root_q40, shift_round, shift_round_up
 from edge_tracker.core.fused.network_input import INPUT_WORK, fill_inputs, sample_window
 from edge_tracker.core.fused.network_layout import (
-    ANSWERS,
     AT_ONCE,
     COMPARE,
+    DESCRIBING_MAPS,
     FEATURES,
+    FIRST_DESCRIBING,
     SIMILARITY_CHANNEL,
-    STEPS,
     TAP,
     VECTOR_BITS,
     VECTORS,
 )
-from edge_tracker.core.jit import kernel
+from edge_tracker.core.jit import inlined, kernel
 from edge_tracker.core.lanes import (
     LANES,
     TERMS,
@@ -38,6 +38,7 @@ from edge_tracker.core.records import Array, Field, Place, Scratch, Struct, Tabl
 from edge_tracker.frame import Planes
 from edge_tracker.parameters.architecture import (
     CELLS,
+    DESCRIPTOR,
     KEY_CELLS,
     LARGEST_ACTIVATION,
     LENGTH_FLOOR,
@@ -57,14 +58,15 @@ KEY_VECTORS = VECTORS.cells(CELLS)[[row * CELLS + column for row, column in KEY_
 SIMILARITIES = FEATURES.cells(CELLS) + SIMILARITY_CHANNEL
 # The similarities to both templates' target keys come first, since the next layer takes each of those.
 AROUND = TEMPLATES * TARGET_KEYS
-FIRST_VECTOR, LAST_VECTOR, STEP_COUNT = VECTORS.first, VECTORS.end, len(STEPS)
+FIRST_VECTOR, LAST_VECTOR = VECTORS.first, VECTORS.end
 
 KEYS = Field(np.int16, -1 << VECTOR_BITS, 1 << VECTOR_BITS, (SIDES, KEY_LENGTH))
 NETWORK_WORK = record_type(
     input=INPUT_WORK,
-    maps=(np.int16, ANSWERS.end),
+    maps=(np.int16, DESCRIBING_MAPS[-1].end),
     keys_q12=(np.int16, KEY_LENGTH),
     key_weights_q12=(np.int16, TEMPLATES * KEY_LENGTH),  # These are the keys in the order of a layer's weights.
+    descriptor_q12=(np.int16, DESCRIPTOR),
     scores_q24=(np.int64, PLACES * PLACES),
 )
 
@@ -76,9 +78,7 @@ def embed(
     """Give each cell of the window round a place its features and its unit vector."""
     sample_window(work.input, planes, place, side)
     fill_inputs(work.input, colours_q12, work.maps)
-    for number in range(COMPARE):
-        step = network.steps[number]
-        convolve(step, network.weights[step.first_weight :], work.maps)
+    run_layers(work, network, 0, COMPARE)
     normalise(work.maps, tables)
 
 
@@ -95,7 +95,12 @@ def answer(work: Scratch, network: Struct, first_q12: Array, recent_q12: Array) 
     _arrange_keys(work.key_weights_q12, first_q12, 0)
     _arrange_keys(work.key_weights_q12, recent_q12, 1)
     compare(work, network)
-    for number in range(COMPARE + 1, STEP_COUNT):
+    run_layers(work, network, COMPARE + 1, FIRST_DESCRIBING)
+
+
+@inlined
+def run_layers(work: Scratch, network: Struct, first: int, stop: int) -> None:
+    for number in range(first, stop):
         step = network.steps[number]
         convolve(step, network.weights[step.first_weight :], work.maps)
 

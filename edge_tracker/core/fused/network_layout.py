@@ -1,6 +1,7 @@
-"""Where the network's weights and activations lie in memory, worked out once so that one kernel runs every layer."""
+"""Where the networks' weights and activations lie in memory, worked out once so that one kernel runs every layer."""
 
 import functools
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +13,14 @@ from edge_tracker.core.lanes import LANES, TERMS, weight_index
 from edge_tracker.core.records import Struct, new_record, record_type
 from edge_tracker.parameters.architecture import (
     CELLS,
+    DESCRIBED_BLOCKS,
+    DESCRIBING_LAYERS,
     INPUTS,
     KEY_CELLS,
     LAYERS,
     PLACES,
     RESIDUAL_LAYERS,
+    SKIPPED_LAYERS,
     TEMPLATES,
     VECTOR,
     Layer,
@@ -63,9 +67,23 @@ _EVEN = Map(MIXED.end, PLACES, WIDTH, 1)
 _HIDDEN = _EVEN, _EVEN._replace(first=_EVEN.end)
 ANSWERS = Map(_HIDDEN[1].end, PLACES, LAYERS["answer"].outputs)
 
+
+def _describing_maps() -> list[Map]:
+    """The middle of the inputs, and then each describing layer's outputs. A skipped layer lies between padded maps."""
+    maps, first = [INPUT_MAP._replace(side=DESCRIBED_BLOCKS, border=(INPUT_ROW - DESCRIBED_BLOCKS) // 2)], ANSWERS.end
+    for name, next_name in pairwise([*DESCRIBING_LAYERS, ""]):
+        layer = DESCRIBING_LAYERS[name]
+        side = maps[-1].side if name in SKIPPED_LAYERS else (maps[-1].side - layer.size) // layer.stride + 1
+        maps.append(Map(first, side, layer.outputs, border=int(name in SKIPPED_LAYERS or next_name in SKIPPED_LAYERS)))
+        first = maps[-1].end
+    return maps
+
+
+DESCRIBING_MAPS = _describing_maps()
+
 # Comparing cells with the keys is a layer too. Its weights are the keys, and it leaves Q8 similarities.
 _COMPARE = Layer(VECTOR, ALL_KEYS, rectified=False)
-_ROUTES = {
+_ROUTES: dict[str, tuple[Map, Map, int]] = {
     "stem": (INPUT_MAP, FEATURES, 0),
     "context": (FEATURES, FEATURES, CONTEXT_CHANNEL),
     "embed": (FEATURES, VECTORS, 0),
@@ -74,9 +92,10 @@ _ROUTES = {
     "reduce": (MIXED, _HIDDEN[0], 0),
     **{name: (_HIDDEN[turn % 2], _HIDDEN[1 - turn % 2], 0) for turn, name in enumerate(RESIDUAL_LAYERS)},
     "answer": (_HIDDEN[len(RESIDUAL_LAYERS) % 2], ANSWERS, 0),
+    **{name: (DESCRIBING_MAPS[turn], DESCRIBING_MAPS[turn + 1], 0) for turn, name in enumerate(DESCRIBING_LAYERS)},
 }
 STEPS = tuple(_ROUTES)
-COMPARE = STEPS.index("compare")
+COMPARE, FIRST_DESCRIBING = STEPS.index("compare"), len(STEPS) - len(DESCRIBING_LAYERS)
 
 _ALL_LAYERS = [*LAYERS.values(), _COMPARE]
 STEP = record_type(
@@ -114,11 +133,11 @@ def shared_network() -> Struct:
         )
         # The last position is repeated to fill the last group.
         positions = np.minimum(np.arange(-(-(target.side**2) // AT_ONCE) * AT_ONCE), target.side**2 - 1)
-        sources = source.cells(target.side, layer.stride, layer.size // 2 if layer.stride == 1 else 0)
+        sources = source.cells(target.side, layer.stride, layer.size // 2 if source.side == target.side else 0)
         step["first_weight"], step["outputs"], step["fraction_bits"] = first_weight, layer.outputs, bits
         step["rectified"], step["residual"] = (
             layer.rectified,
-            source.first - target.first if name in RESIDUAL_LAYERS else 0,
+            source.first - target.first if name in SKIPPED_LAYERS else 0,
         )
         step["tap_count"], step["position_count"] = taps.size, len(positions)
         step["biases"][: layer.outputs], step["taps"][: taps.size] = biases, taps.ravel()

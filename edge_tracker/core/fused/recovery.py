@@ -4,6 +4,7 @@ import math
 
 from edge_tracker.core.arithmetic import ONE_Q16, clamp, times
 from edge_tracker.core.fused.asking import Answer, ask
+from edge_tracker.core.fused.describing import describe
 from edge_tracker.core.fused.locating import DOUBT_PENALTIES_Q16, squarer
 from edge_tracker.core.fused.looking import look
 from edge_tracker.core.fused.model import boxes_away_q16, padded
@@ -42,7 +43,7 @@ def search(state: Struct, scratch: Scratch, tables: Tables, network: Struct, pla
         penalties = DOUBT_PENALTIES_Q16 if is_last else SEARCH_PENALTIES_Q16
         answer = ask(state.model, scratch, tables, network, planes, window, penalties)
         best = answer if is_last or answer[1] + answer[2] > best[1] + best[2] else best
-    return best, _judge_q16(state, scratch, tables, planes, best)
+    return best, _judge_q16(state, scratch, tables, network, planes, best)
 
 
 @inlined
@@ -65,7 +66,7 @@ def note_distractor(
     answer = ask(model, scratch, tables, network, planes, window, SEARCH_PENALTIES_Q16)
     if answer[1] < LEAST_PRESENCE_Q16 or boxes_away_q16(state, tables, answer[0]) <= ONE_Q16:
         return answer[0], 0
-    confidence_q16 = _judge_q16(state, scratch, tables, planes, answer)
+    confidence_q16 = _judge_q16(state, scratch, tables, network, planes, answer)
     model.distractor_score_q16 = max(model.distractor_score_q16, confidence_q16)
     return answer[0], confidence_q16
 
@@ -93,8 +94,9 @@ def _span(centre: int, reach: int, pixels: int) -> tuple[int, int]:
 
 
 @inlined
-def _judge_q16(state: Struct, scratch: Scratch, tables: Tables, planes: Planes, answer: Answer) -> int:
+def _judge_q16(state: Struct, scratch: Scratch, tables: Tables, network: Struct, planes: Planes, answer: Answer) -> int:
     _, filter_q16 = look(scratch.far, state.model, scratch, tables, planes, answer[0], CLOSE_LOOK_PENALTY_Q16)
+    describe(scratch.network, network, tables, planes, answer[0])
     return search_confidence_q16(state, scratch, tables, planes, answer, filter_q16)
 
 

@@ -16,11 +16,12 @@ from edge_tracker.parameters.architecture import (
     PRESENCE,
     SIDES,
 )
-from edge_tracker.reference.bins import BINS
+from edge_tracker.reference.fused.describing import describe
+from edge_tracker.reference.fused.gallery import remember_target
 from edge_tracker.reference.fused.grid import centred
 from edge_tracker.reference.fused.looking import look
 from edge_tracker.reference.fused.model import resized
-from edge_tracker.reference.fused.network import answer, embed, inputs_of, keys_of, sample_window
+from edge_tracker.reference.fused.network import NO_COLOURS, answer, embed, inputs_of, keys_of, sample_window
 from edge_tracker.reference.fused.rings import sample_rings
 from edge_tracker.reference.target import Floats, Model, Place, moved
 
@@ -39,6 +40,7 @@ class Answer(NamedTuple):
     place: Place
     presence: float
     identity: float
+    keys: Floats | None = None  # These are the keys of whatever lay in the middle of the window.
 
 
 def ask(model: Model, frame: Frame, place: Place, conditions: Conditions, penalties: tuple[float, float]) -> Answer:
@@ -48,26 +50,30 @@ def ask(model: Model, frame: Frame, place: Place, conditions: Conditions, penalt
         return Answer(view.place, view.confidence, view.confidence)
     side, in_grey = conditions.side, conditions.is_colour_blind
     first, recent = (model.grey_keys, model.grey_keys) if in_grey else (model.first_keys, model.recent_keys)
-    outputs = answer(*_embedded(model, frame, place, side, in_grey), first[side], recent[side])
-    return read_answer(model, outputs, frame, place, side, penalties)
+    features, vectors = _embedded(model, frame, place, side, in_grey)
+    outputs = answer(features, vectors, first[side], recent[side])
+    return read_answer(model, outputs, frame, place, side, penalties)._replace(keys=keys_of(vectors))
 
 
 def learn_first_keys(model: Model, frame: Frame, place: Place) -> None:
+    remember_target(model.gallery, describe(frame, place))
     model.rings, model.has_keys = sample_rings(frame, place), 1
-    model.first_keys = model.recent_keys = [keys_at(model, frame, place, side) for side in range(SIDES)]
-    model.grey_keys = [keys_at(model, frame, place, side, in_grey=True) for side in range(SIDES)]
+    model.first_keys = model.recent_keys = [_keys_at(model, frame, place, side) for side in range(SIDES)]
+    model.grey_keys = [_keys_at(model, frame, place, side, in_grey=True) for side in range(SIDES)]
 
 
-def learn_keys(model: Model, frame: Frame, place: Place, conditions: Conditions, taken: Floats | None) -> None:
+def learn_keys(
+    model: Model, frame: Frame, place: Place, conditions: Conditions, pace: float, taken: Floats | None
+) -> None:
     """Blend the keys of a place into the recent ones of the frame's side. In a new light, all keys learn."""
     renewal = tuning.BLIND_KEYS_RATE * conditions.is_colour_blind
     for side in range(SIDES) if conditions.is_colour_blind else [conditions.side]:
-        keys = keys_at(model, frame, place, side) if taken is None else taken
+        keys = _keys_at(model, frame, place, side) if taken is None else taken
         model.first_keys[side] += renewal * (keys - model.first_keys[side])
-        model.recent_keys[side] += max(renewal, tuning.KEYS_RATE) * (keys - model.recent_keys[side])
+        model.recent_keys[side] += max(renewal, pace * tuning.KEYS_RATE) * (keys - model.recent_keys[side])
 
 
-def keys_at(model: Model, frame: Frame, place: Place, side: int, in_grey: bool = False) -> Floats:
+def _keys_at(model: Model, frame: Frame, place: Place, side: int, in_grey: bool = False) -> Floats:
     return keys_of(_embedded(model, frame, place, side, in_grey)[1])
 
 
@@ -89,5 +95,5 @@ def read_answer(
 
 
 def _embedded(model: Model, frame: Frame, place: Place, side: int, in_grey: bool) -> tuple[Floats, Floats]:
-    seen, weights = (Frame.from_image(frame.y), np.full(BINS, 0.5)) if in_grey else (frame, model.colours.weights)
+    seen, weights = (Frame.from_image(frame.y), NO_COLOURS) if in_grey else (frame, model.colours.weights)
     return embed(inputs_of(*sample_window(seen, place, side), weights))

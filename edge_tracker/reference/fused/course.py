@@ -38,7 +38,7 @@ def is_contested(model: Model, frame: Frame, place: Place, view: View, condition
         return False
     rival = moved(place, cells * padded(model, place).size / grid_of(model.columns), frame)
     # A target that turns matches the template badly, and then any edge near it makes as high a peak.
-    found, presence, _ = ask(model, frame, rival, conditions, FOLLOW_PENALTIES)
+    found, presence, *_ = ask(model, frame, rival, conditions, FOLLOW_PENALTIES)
     if presence < RIVAL_PRESENCE or _boxes_off(found, rival) > RIVAL_OFF:
         return False
     colours = observe_patch(model, frame, Place(found.centre, rival.size))[1]

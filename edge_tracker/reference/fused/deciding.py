@@ -6,11 +6,11 @@ from edge_tracker.frame import Frame
 from edge_tracker.parameters import tuning
 from edge_tracker.reference.fused.asking import Conditions
 from edge_tracker.reference.fused.course import hold_course
+from edge_tracker.reference.fused.gallery import remember_impostor
 from edge_tracker.reference.fused.locating import Sighting, is_guessing
 from edge_tracker.reference.fused.model import boxes_away, padded
 from edge_tracker.reference.fused.recognising import (
     confirmations,
-    note_clutter,
     note_drop,
     note_sure_sighting,
     reacquire_threshold,
@@ -29,18 +29,21 @@ def search_if_in_doubt(
         target.search_cursor = target.search_cursor if is_lost else 0
         return sighting, False
     jumped, guesses = False, is_guessing(target)
+    # The box of a target that has only faded is probably still on it.
+    if sighting.descriptor is not None and (is_lost or (target.state == COASTING and not state.doubt.has_faded)):
+        remember_impostor(state.doubt.refused, sighting.descriptor, target.search_cursor)
     if guesses or sighting.confidence < tuning.JUMP_THRESHOLD:
-        (place, presence, _), other = search(state, frame, conditions)
+        (place, presence, *_), other, descriptor = search(state, frame, conditions)
         boxes, near = boxes_away(state, place), min(sighting.confidence, sighting.same)
         margin, least = other - reacquire_threshold(state, boxes), reacquire_threshold(state, 0)
-        margin += tuning.BOLT_ALLOWANCE if not is_lost and target.search_cursor < tuning.PATIENCE else 0
+        margin += presence * tuning.BOLT_ALLOWANCE if not is_lost and target.search_cursor < tuning.PATIENCE else 0
         is_better = other > near + (0 if is_lost else tuning.SEARCH_MARGIN)
         is_in_reach = guesses or boxes < tuning.LEAP * (1 + conditions.speed)
         jumped = is_better and is_in_reach and margin >= 0
-        # In a changed light, a find that nearly passes is likely to be the target itself.
-        note_clutter(state, -1 if conditions.is_colour_blind else max(margin, near - least))
+        if descriptor is not None and other and margin < 0:
+            remember_impostor(state.doubt.refused, descriptor, target.search_cursor)
         if jumped:
-            sighting, last.presence = Sighting(place, other, least + margin, place, 0, 0, False), presence
+            sighting, last.presence = Sighting(place, other, least + margin, place), presence
             state.course.frames = last.correction = 0
     # A fast candidate outruns the near view, and is confirmed if the search finds it again close by.
     reach = tuning.LEAP * padded(state.model, sighting.place).size.mean()
@@ -76,7 +79,7 @@ def decide(
         hold_course(state.course, target, expected, sighting.place)
     if target.state == TRACKING:
         model.mean_confidence += (1 if was_lost else tuning.MEAN_CONFIDENCE_RATE) * (confidence - model.mean_confidence)
-        note_sure_sighting(state, place_of(target), confidence)
+        note_sure_sighting(state, place_of(target))
     elif was_tracking:
         note_drop(state.doubt, drop, is_colour_blind)
 

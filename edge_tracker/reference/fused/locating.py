@@ -6,7 +6,9 @@ import numpy as np
 
 from edge_tracker.frame import Frame
 from edge_tracker.parameters import tuning
-from edge_tracker.reference.fused.asking import Answer, Conditions, ask, keys_at
+from edge_tracker.reference.fused.asking import Answer, Conditions, ask
+from edge_tracker.reference.fused.describing import describe
+from edge_tracker.reference.fused.gallery import target_distance
 from edge_tracker.reference.fused.looking import View
 from edge_tracker.reference.fused.mean_features import is_unchanged
 from edge_tracker.reference.fused.model import boxes_away, cells_of, ramp, resized
@@ -22,12 +24,14 @@ LARGEST_STRETCH, LARGEST_CORRECTION = 2, 4
 class Sighting(NamedTuple):
     place: Place
     confidence: float
-    same: float  # This is how the search would judge the place, or 1 while tracking.
+    same: float  # This is how the search would judge the place, or 1 if it was not judged.
     network_place: Place
-    filter_trust: float
-    network_trust: float  # This is 0 if the network was not asked.
-    rests: bool
+    filter_trust: float = 0
+    network_trust: float = 0  # This is 0 if the network was not asked.
+    strangeness: float = 0  # This rises to 1 the less the place looks like the target did a short while ago.
+    rests: bool = False
     keys: Floats | None = None  # These are the keys of the network's window, if that was on the target.
+    descriptor: Floats | None = None
 
 
 def locate(state: Struct, frame: Frame, expected: Place, view: View, conditions: Conditions) -> Sighting:
@@ -42,22 +46,36 @@ def locate(state: Struct, frame: Frame, expected: Place, view: View, conditions:
         if rests:
             last.correction = 0
     else:
-        may_retry = not is_calm and not is_guessing(target)
-        best = _ask_nearby(state, frame, expected, view, conditions, may_retry)
+        follows = view.confidence >= tuning.FOLLOW_CONFIDENCE
+        window, penalties = (peak, FOLLOW_PENALTIES) if follows else (expected, DOUBT_PENALTIES)
+        best = first = ask(model, frame, window, conditions, penalties)
+        if first.presence < tuning.RETRY_PRESENCE and not is_calm and not is_guessing(target):
+            roomier = squarer(state, frame, expected, tuning.RETRY_SQUARENESS, tuning.RETRY_GROWTH)
+            best = max(first, ask(model, frame, roomier, conditions, RETRY_PENALTIES), key=lambda each: each.presence)
         last.presence = best.presence
         network_trust = ramp(last.presence, tuning.NETWORK_TRUST_FROM, tuning.NETWORK_TRUST_SPAN)
         last.correction = _correction(peak, best.place, filter_trust, network_trust)
-        follows = view.confidence >= tuning.FOLLOW_CONFIDENCE
         if follows and not conditions.is_colour_blind and not is_large(last.correction):
-            keys = keys_at(model, frame, peak, conditions.side)
+            keys = first.keys
     place = moved(peak, last.correction * peak.size, frame)
     mixed = last.presence + tuning.FILTER_SHARE * (view.confidence - last.presence)
     confidence = max(mixed - tuning.BLIND_PENALTY * conditions.is_colour_blind, 0)
-    same = 1 if target.state == TRACKING else search_confidence(state, frame, best, view.confidence, conditions)
+    same, strangeness, descriptor = 1.0, 0.0, None
+    is_shaken = network_trust > 0 and target.confidence - confidence > tuning.SHAKEN_DROP
+    is_judged = target.state != TRACKING or is_shaken
+    if is_judged or view.confidence < tuning.FAMILIAR_CONFIDENCE:
+        descriptor = describe(frame, best.place)
+        apart = target_distance(model.gallery, descriptor, tuning.GALLERY_LAG)
+        strangeness = ramp(apart, tuning.STRANGE_FROM, tuning.STRANGE_SPAN)
+        if is_judged:
+            same = search_confidence(state, frame, best, descriptor, view.confidence, conditions)
     if target.state == LOST:
         confidence = same
         place = Place(place.centre, best.place.size) if target.sightings else place
-    return Sighting(place, confidence, same, best.place, filter_trust, network_trust, bool(rests), keys)
+    elif target.state == TRACKING and same < tuning.SHAKEN_THRESHOLD:
+        confidence = min(confidence, same)
+    trusts = filter_trust, network_trust
+    return Sighting(place, confidence, same, best.place, *trusts, strangeness, bool(rests), keys, descriptor)
 
 
 def is_large(correction: Floats) -> bool:
@@ -74,19 +92,6 @@ def squarer(state: Struct, frame: Frame, place: Place, share: float, growth: flo
     """The place with its shape this share of the way to a square, and grown by this natural logarithm."""
     stretch = np.clip(np.log(place.size[1] / place.size[0]) * share / 2, -LARGEST_STRETCH, LARGEST_STRETCH)
     return resized(state.model, place, growth + np.array([stretch, -stretch]), frame)
-
-
-def _ask_nearby(
-    state: Struct, frame: Frame, expected: Place, view: View, conditions: Conditions, may_retry: bool
-) -> Answer:
-    follows = view.confidence >= tuning.FOLLOW_CONFIDENCE
-    window, penalties = (view.place, FOLLOW_PENALTIES) if follows else (expected, DOUBT_PENALTIES)
-    first = ask(state.model, frame, window, conditions, penalties)
-    if first.presence >= tuning.RETRY_PRESENCE or not may_retry:
-        return first
-    roomier = squarer(state, frame, expected, tuning.RETRY_SQUARENESS, tuning.RETRY_GROWTH)
-    second = ask(state.model, frame, roomier, conditions, RETRY_PENALTIES)
-    return second if second.presence > first.presence else first
 
 
 def _correction(peak: Place, found: Place, filter_trust: float, network_trust: float) -> Floats:

@@ -19,17 +19,19 @@ from edge_tracker.parameters.architecture import (
     LENGTH_FLOOR,
     RESIDUAL_LAYERS,
     SKIP_SHIFT,
+    SKIPPED_LAYERS,
     TARGET_KEYS,
     VECTOR,
     WINDOW,
 )
 from edge_tracker.parameters.weights import ACTIVATION_BITS, shipped_weights
-from edge_tracker.reference.bins import bins_of
+from edge_tracker.reference.bins import BINS, bins_of
 from edge_tracker.reference.fused.grid import middle
 from edge_tracker.reference.fused.resampling import resample
 from edge_tracker.reference.target import Floats, Place
 
 CHROMA_UNIT = 16  # levels
+NO_COLOURS = np.full(BINS, 0.5)  # These colour weights say nothing either way.
 
 
 def sample_window(frame: Frame, place: Place, side: int) -> tuple[Floats, Floats, Floats]:
@@ -76,8 +78,14 @@ def answer(features: Floats, vectors: Floats, first_keys: Floats, recent_keys: F
         evidence += best, best[..., :2].max(axis=2)
     hidden = convolve("reduce", convolve("mix", np.dstack(evidence)))
     for name in RESIDUAL_LAYERS:
-        hidden = np.minimum(hidden / 2**SKIP_SHIFT + convolve(name, hidden, 1, 1), LARGEST_ACTIVATION)
+        hidden = run_layer(name, hidden)
     return convolve("answer", hidden)
+
+
+def run_layer(name: str, maps: Floats) -> Floats:
+    if name in SKIPPED_LAYERS:
+        return np.minimum(maps / 2**SKIP_SHIFT + convolve(name, maps, 1, 1), LARGEST_ACTIVATION)
+    return convolve(name, maps)
 
 
 def convolve(name: str, maps: Floats, before: int = 0, after: int = 0) -> Floats:

@@ -5,23 +5,35 @@ import numpy as np
 from edge_tracker.frame import Frame
 from edge_tracker.parameters import tuning
 from edge_tracker.reference.fused.asking import Answer, Conditions
+from edge_tracker.reference.fused.gallery import forget_impostors, impostor_distance, target_distance
 from edge_tracker.reference.fused.model import ramp
 from edge_tracker.reference.fused.rings import turned_likeness
-from edge_tracker.reference.target import Model, Place, Struct
+from edge_tracker.reference.target import Floats, Model, Place, Struct
 
 LEAST_MARGIN = 2**-16
 
 
-def search_confidence(state: Struct, frame: Frame, answer: Answer, of_filter: float, conditions: Conditions) -> float:
-    """How sure it is that a place holds the very same target. The filter fails on one that has turned; rings do not."""
-    model, (place, presence, identity) = state.model, answer
-    share = tuning.BLIND_PRESENCE_SHARE if conditions.is_colour_blind else tuning.PRESENCE_SHARE
-    of_filter += share * (presence - of_filter)
+def search_confidence(
+    state: Struct, frame: Frame, answer: Answer, descriptor: Floats, of_filter: float, conditions: Conditions
+) -> float:
+    """How sure it is that a place holds the very same target. The rings know it at any angle."""
+    model, place = state.model, answer.place
+    if conditions.is_colour_blind or not model.has_keys:
+        alike = of_filter + tuning.BLIND_PRESENCE_SHARE * (answer.presence - of_filter)
+    else:
+        of_gallery = tuning.GALLERY_TOP - tuning.GALLERY_GAIN * target_distance(model.gallery, descriptor)
+        alike = of_filter + tuning.GALLERY_SHARE * (of_gallery - of_filter)
+    alike = max(alike, 1 - tuning.SURE_FILTER_GAIN * (1 - of_filter))
     turned = max(_climbed(model, frame, Place(place.centre, size)) for size in (place.size, model.first_sides))
-    of_filter = max(of_filter, ramp(turned, tuning.RING_TRUST_FROM, tuning.RING_TRUST_SPAN))
-    penalty = tuning.OTHER_SIZE_PENALTY * (_growth(model, place) - model.sure_growth) ** 2
-    penalty += tuning.BLIND_PENALTY * conditions.is_colour_blind
-    return max(of_filter + tuning.IDENTITY_SHARE * (identity - of_filter) - penalty, 0)
+    alike = max(alike, ramp(turned, tuning.RING_TRUST_FROM, tuning.RING_TRUST_SPAN))
+    score = (
+        alike + tuning.IDENTITY_SHARE * (answer.identity - alike) - tuning.BLIND_PENALTY * conditions.is_colour_blind
+    )
+    score -= tuning.OTHER_SIZE_PENALTY * (_growth(model, place) - model.sure_growth) ** 2
+    apart = impostor_distance(state.doubt.refused, descriptor, state.target.search_cursor)
+    penalty = tuning.IMPOSTOR_GAIN * max(tuning.IMPOSTOR_REACH - apart, 0)
+    # The target itself may have been refused at first, so a convincing place is pardoned.
+    return max(score - penalty * (1 - ramp(score, tuning.PARDON_FROM, tuning.PARDON_SPAN)), 0)
 
 
 def reacquire_threshold(state: Struct, boxes: float) -> float:
@@ -30,7 +42,9 @@ def reacquire_threshold(state: Struct, boxes: float) -> float:
     by_distance = np.interp(boxes, (0, tuning.FAR), (tuning.NEAR_THRESHOLD, tuning.FAR_THRESHOLD))
     distractor = model.distractor_score + tuning.DISTRACTOR_MARGIN
     distractor -= _lateness(state) * max(distractor - tuning.DISTRACTOR_CAP, 0)
-    return max(by_distance + tuning.CLARITY_GAIN * model.clarity + state.doubt.clutter, distractor * min(boxes, 1))
+    caution = max(tuning.MOST_CAUTION - state.doubt.leniency, tuning.MOST_CAUTION * min(boxes, 1))
+    caution *= max(1 - state.target.search_cursor / tuning.CAUTION_FRAMES, 0)
+    return max(by_distance + caution, distractor * min(boxes, 1))
 
 
 def confirmations(boxes: float, margin: float) -> int:
@@ -39,27 +53,17 @@ def confirmations(boxes: float, margin: float) -> int:
     return min(1 + int(evidence / max(margin, LEAST_MARGIN)), tuning.MOST_CONFIRMATIONS)
 
 
-def note_clutter(state: Struct, margin: float) -> None:
-    """The threshold rises while the search's finds nearly pass. It falls, ever more slowly, while they are far off."""
-    gap = np.clip(margin + tuning.CLUTTER_MARGIN, *tuning.CLUTTER_GAPS)
-    frames = min(state.target.search_cursor, tuning.CLUTTER_MOST_FRAMES)
-    rate = tuning.CLUTTER_RISE if gap > 0 else tuning.CLUTTER_FALL / (1 + frames / tuning.CLUTTER_FRAMES)
-    state.doubt.clutter = np.clip(state.doubt.clutter + rate * gap, tuning.LEAST_CLUTTER, tuning.MOST_CLUTTER)
-
-
 def note_drop(doubt: Struct, drop: float, is_colour_blind: bool) -> None:
-    """A target that changes its look fades slowly. After a sharp drop it has probably gone, so the threshold rises."""
+    """A target that changes its look fades slowly. After a sharp drop it has probably gone, so more caution is due."""
     doubt.has_faded = drop < tuning.SHARP_DROP
-    most = tuning.BLIND_CLUTTER if is_colour_blind else tuning.DROP_CLUTTER
-    doubt.clutter = np.clip(tuning.DROP_GAIN * (drop - tuning.SHARP_DROP), tuning.LEAST_CLUTTER, most)
+    most = tuning.BLIND_CAUTION if is_colour_blind else tuning.MOST_CAUTION
+    doubt.leniency = tuning.MOST_CAUTION - np.clip(tuning.LEAST_CAUTION + tuning.DROP_GAIN * drop, 0, most)
 
 
-def note_sure_sighting(state: Struct, place: Place, confidence: float) -> None:
-    """Keep the size that the target has, and how clearly it is seen."""
-    model = state.model
-    rate = max(tuning.CLARITY_RATE, 1 / (model.frames + 2))
-    model.clarity += rate * (confidence - tuning.TYPICAL_CONFIDENCE - model.clarity)
-    model.sure_growth, state.doubt.clutter = _growth(model, place), 0
+def note_sure_sighting(state: Struct, place: Place) -> None:
+    """Keep the size that the target has. What a search refused may have been the target, so that is forgotten."""
+    state.model.sure_growth, state.doubt.leniency = _growth(state.model, place), 0
+    forget_impostors(state.doubt.refused)
 
 
 def _growth(model: Model, place: Place) -> float:

@@ -8,25 +8,26 @@ from edge_tracker.frame import LARGEST_SIDE, SMALLEST_SIDE, Frame
 from edge_tracker.parameters import tuning
 from edge_tracker.parameters.tuning import NEIGHBOURHOOD, PEAKS
 from edge_tracker.reference.fused.asking import Answer, Conditions, ask
+from edge_tracker.reference.fused.describing import describe
 from edge_tracker.reference.fused.locating import DOUBT_PENALTIES, squarer
 from edge_tracker.reference.fused.looking import look
 from edge_tracker.reference.fused.model import boxes_away, padded
 from edge_tracker.reference.fused.recognising import search_confidence
 from edge_tracker.reference.search import colour_peaks, tile
-from edge_tracker.reference.target import Place, Struct, extent, place_of, zoomed
+from edge_tracker.reference.target import Floats, Place, Struct, extent, place_of, zoomed
 
 SEARCH_PENALTIES = 0, tuning.SEARCH_SIZE_PENALTY
 NEAR_TILES = 8
 
 
-def search(state: Struct, frame: Frame, conditions: Conditions) -> tuple[Answer, float]:
-    """Ask the network about two windows, and then again about the better find. Returns that, and its confidence."""
+def search(state: Struct, frame: Frame, conditions: Conditions) -> tuple[Answer, float, Floats | None]:
+    """Ask the network about two windows, and then again about the better find. Returns that, and its judgement."""
     answers = (ask(state.model, frame, window, conditions, SEARCH_PENALTIES) for window in _windows(state, frame))
     best = max(answers, key=lambda answer: answer.presence + answer.identity)
     if best.presence < tuning.LEAST_PRESENCE:
-        return best, 0
+        return best, 0, None
     best = ask(state.model, frame, best.place, conditions, DOUBT_PENALTIES)
-    return best, _judge(state, frame, best, conditions)
+    return best, *_judge(state, frame, best, conditions)
 
 
 def sample_distractors(state: Struct, frame: Frame, conditions: Conditions) -> None:
@@ -43,7 +44,7 @@ def note_distractor(state: Struct, frame: Frame, window: Place, conditions: Cond
     answer = ask(state.model, frame, window, conditions, SEARCH_PENALTIES)
     if answer.presence < tuning.LEAST_PRESENCE or boxes_away(state, answer.place) <= 1:
         return answer.place, 0
-    confidence = _judge(state, frame, answer, conditions)
+    confidence, _ = _judge(state, frame, answer, conditions)
     state.model.distractor_score = max(state.model.distractor_score, confidence)
     return answer.place, confidence
 
@@ -60,9 +61,11 @@ def scan(state: Struct, frame: Frame, cursor: int, near: bool, zoom: float = 1) 
     return [Place(peak.centre + first, place.size) for peak in peaks]
 
 
-def _judge(state: Struct, frame: Frame, answer: Answer, conditions: Conditions) -> float:
+def _judge(state: Struct, frame: Frame, answer: Answer, conditions: Conditions) -> tuple[float, Floats]:
+    """The confidence that an answer is the target, and its descriptor."""
     view = look(state.model, frame, answer.place, conditions.speed, tuning.CLOSE_LOOK_PENALTY)
-    return search_confidence(state, frame, answer, view.confidence, conditions)
+    descriptor = describe(frame, answer.place)
+    return search_confidence(state, frame, answer, descriptor, view.confidence, conditions), descriptor
 
 
 def _windows(state: Struct, frame: Frame) -> list[Place]:

@@ -15,7 +15,7 @@ from edge_tracker.core.tables import new_tables
 from edge_tracker.errors import WeightsError
 from edge_tracker.frame import Frame
 from edge_tracker.parameters import tuning
-from edge_tracker.parameters.architecture import CONTRAST_FLOOR, LAYERS, VECTOR
+from edge_tracker.parameters.architecture import CONTRAST_FLOOR, DESCRIPTOR, LAYERS, VECTOR
 from edge_tracker.parameters.weights import WEIGHTS_FILE, read_weights, shipped_weights, write_weights
 from tests.support import ROOT, run_command
 
@@ -27,6 +27,8 @@ LARGEST_AND_BITS = {
     "an edge times its gain": (2 * SAMPLE * 2**18 / CONTRAST_FLOOR, 31),
     "a vector's squared length": (VECTOR * LARGEST**2 + network.LENGTH_FLOOR_Q16, 31),
     "a vector times a key": (VECTOR * 2**24 + 2**15, 31),
+    "a descriptor's squared length": (DESCRIPTOR * LARGEST**2 + network.LENGTH_FLOOR_Q16, 32),
+    "a descriptor times a stored one": (DESCRIPTOR * 2**24, 31),
     "a residual sum": (2 * LARGEST, 15),
     "a change of key times its share": (2**13 * 2**15, 31),
     "the rings' products": (RING_VALUES * rings.LARGEST_Q3**2 + rings.NOISE_FLOOR_Q6, 31),
@@ -55,7 +57,7 @@ def exact_outputs(name, step, maps):
 def test_a_layer_gives_the_bits_of_64_bit_arithmetic(name, inputs):
     shared = network_layout.shared_network()
     step = shared.steps[network_layout.STEPS.index(name)]
-    maps = np.random.default_rng(1).integers(-300, 600, network_layout.ANSWERS.end).astype(np.int16)
+    maps = np.random.default_rng(1).integers(-300, 600, network_layout.DESCRIBING_MAPS[-1].end).astype(np.int16)
     if inputs != "random":
         weights = shipped_weights()[name].weights.reshape(LAYERS[name].outputs, -1).astype(int)
         signs = np.sign(weights[abs(weights).sum(axis=1).argmax()]) * (1 if inputs == "the largest sum" else -1)

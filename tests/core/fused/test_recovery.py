@@ -42,6 +42,14 @@ def test_a_target_that_returns_at_another_size_is_found(scale):
     assert run.overlaps[-1] > 0.75
 
 
+@pytest.mark.parametrize("pattern", ["textured", "plain"])
+@pytest.mark.parametrize("hidden_frames", [1, 5, 15])
+def test_a_target_that_is_soon_back_far_off_is_not_kept_out_as_an_impostor(pattern, hidden_frames):
+    path, hidden = [Key(20, 60, 180), Key(21, 270, 60)], [Span(21, 20 + hidden_frames)]
+    target = Thing(x=50, y=180, width=24, height=24, pattern=pattern, path=path, hidden=hidden)
+    assert run_of(Scene([target], 70, seed=1, width=320, height=240)).held[60:].all()
+
+
 @both_arithmetics
 def test_a_target_that_vanishes_is_lost_at_once_and_keeps_its_size(arithmetic):
     tracks = follow(Scene([Thing(hidden=[Span(20, 40)])], 30), method="fused", arithmetic=arithmetic)
