@@ -79,7 +79,7 @@ LIKENESS_DISCOUNT = 0.14
 
 # `fused`: asking the network
 
-CALM_CONFIDENCE = 0.8  # While the filter is this sure, the network is asked in every second frame only.
+CALM_CONFIDENCE = 0.9  # While the filter is this sure, the network is asked in every second frame only.
 FOLLOW_CONFIDENCE = 0.53  # Below this, the network looks where the target was expected, and not where the filter went.
 FOLLOW_PENALTY, DOUBT_PENALTY = 2.7, 1.6  # In those two cases, scores decay by this times the squared distance.
 SIZE_PENALTY = 0.49  # They also decay by this times the squared logarithms of the change in each side.
