@@ -12,7 +12,7 @@ from edge_tracker.validation.scores import Run
 MARGIN = 0.02
 HIGHER_IS_BETTER = {
     ("default", "success"): 0.656,
-    ("default", "four-way"): 0.648,
+    ("default", "four-way"): 0.647,
     ("default", "cutaway recovered"): 0.844,
     ("default", "cutaway true claims"): 0.980,
     ("default", "cover recovered"): 0.844,

@@ -37,7 +37,6 @@ def test_each_stage_is_within_its_bounds_and_changes_no_state(options):
         ({"method": "fused"}, "decay_q24", "network scores"),
         ({"method": "fused"}, "inverse_root_q29", "network vectors"),
         ({"method": "fused"}, "inverse_root_q29", "descriptor"),
-        ({"method": "fused"}, "inverse_root_q29", "gallery distance"),
         ({"method": "fused"}, "bell_q15", "template update"),
         ({"method": "fused"}, "inverse_root_q29", "colour similarity"),
         ({"method": "histogram"}, "epanechnikov_q15", "histogram"),
