@@ -25,9 +25,8 @@ class Examples:
         self.random, self._targets = self.scenery.random, Targets(self.scenery, SHARES)
 
     def draw(self) -> Example:
-        example = (
-            self._tap() if self.random.chance(0.06) else worsened(self._troubled(), self.random, self.materials.shades)
-        )
+        is_tap = self.random.chance(0.06)
+        example = self._tap() if is_tap else worsened(self._troubled(), self.random, self.materials.shades)
         if self.random.chance(0.12):
             first, recent, window = map(cv2.transpose, example[:3])
             x, y, log_width, log_height = example.spot

@@ -73,7 +73,7 @@ class Targets:
 
     def _pasted(self, framing: Framing, first_habit: Matrix, habit: Matrix) -> Example:
         """A cut-out in three poses, so that neither its pose nor its ground gives it away."""
-        gauss, materials, spot = self.random.gauss, self.materials, framing.window
+        gauss, materials, scenery, spot = self.random.gauss, self.materials, self.scenery, framing.window
         is_plain, is_thin = self.random.chance(self._shares.plain), self.random.chance(0.14)
         cut_out = self.random.choice(materials.shapes if is_plain else materials.cut_outs)
         subject = id(cut_out)
@@ -88,25 +88,21 @@ class Targets:
         lately, pose = self._deformed(now) if self.random.chance(0.35) else now, tight_pose(now, angle)
         recent_pose = pose if lately is now and not turns else tight_pose(lately, angle + gauss(0, 0.1 + 0.4 * turns))
 
-        place = self.scenery.place(0.5 if is_plain or is_thin else 0.1)
-        first = over(
-            draw(then, framing.first, tight_pose(then, first_angle) @ first_habit), self.scenery.ground(*place)
-        )
-        ground, at = place if self.random.chance(self._shares.same_ground) else self.scenery.place(0.15)
+        place = scenery.place(0.5 if is_plain or is_thin else 0.1)
+        first = over(draw(then, framing.first, tight_pose(then, first_angle) @ first_habit), scenery.ground(*place))
+        ground, at = place if self.random.chance(self._shares.same_ground) else scenery.place(0.15)
         at = at._replace(x=at.x + gauss(0, 0.3), y=at.y + gauss(0, 0.3))
         window = draw(ground, at, border=cv2.BORDER_REFLECT)
-        earlier = self.scenery.earlier(framing, at)
-        recent = (
-            draw(ground, earlier, border=cv2.BORDER_REFLECT) if self.random.chance(0.8) else self.scenery.ground(*place)
-        )
+        earlier = scenery.earlier(framing, at)
+        recent = draw(ground, earlier, border=cv2.BORDER_REFLECT) if self.random.chance(0.8) else scenery.ground(*place)
         if self.random.chance(0.4):
-            behind = self.scenery.near(spot, self.random.uniform(0.5, 1.2), gauss(0, 0.25), gauss(0, 0.25))
-            recent, window = self.scenery.with_other(first, recent, window, framing, behind)
+            behind = scenery.near(spot, self.random.uniform(0.5, 1.2), gauss(0, 0.25), gauss(0, 0.25))
+            recent, window = scenery.with_other(first, recent, window, framing, behind)
         recent = over(draw(lately, framing.recent, recent_pose @ habit), recent)
         if self.random.chance(0.07):
             holds = Holds.NOTHING
         elif self.random.chance(0.08):
-            window, holds = over(draw(self.scenery.other(first), spot), window), Holds.OTHER_OBJECT
+            window, holds = over(draw(scenery.other(first), spot), window), Holds.OTHER_OBJECT
         else:
             window, holds = over(draw(now, spot, pose @ habit), window), Holds.TARGET
         return Example(first, recent, window, spot, holds, subject=subject)
