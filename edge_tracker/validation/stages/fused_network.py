@@ -30,7 +30,7 @@ BOUNDS = {
     "network outputs": Bound(160, 5, 1.5),
     "network box": Bound(4, 1, 0.6),
     "network scores": Bound(2, 1, 1),
-    "descriptor": Bound(40, 7, 1),
+    "descriptor": Bound(40, 6, 1),
     "gallery distance": Bound(1, 0.6, 0.6),
 }
 NUMBER_FORMATS = {
