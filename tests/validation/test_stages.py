@@ -54,6 +54,14 @@ def test_a_damaged_table_breaks_its_stage(options, table, stage):
     assert stage in broken_stages(tracker, every=8)
 
 
+def test_a_wrong_root_breaks_the_gallery_distance():
+    """The scene's distances miss the entries that the test above damages."""
+    tracker = started(SCENE, method="fused")
+    entries = tracker.engine.workspace.tables.inverse_root_q29
+    entries -= entries // 64
+    assert "gallery distance" in broken_stages(tracker, every=8)
+
+
 def test_every_table_agrees_with_its_formula_and_one_wrong_entry_shows():
     assert {name for name, errors in table_errors().items() if TABLE_BOUND.holds(errors)} == set(TABLES.names)
     tables = new_tables()
