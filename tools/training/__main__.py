@@ -6,7 +6,7 @@ import click
 import cv2
 
 from edge_tracker.errors import EdgeTrackerError
-from edge_tracker.parameters.weights import read_weights
+from edge_tracker.parameters.weights import read_weights, shipped_weights
 from tools.training.data import read_data
 from tools.training.materials import Materials
 
@@ -46,12 +46,13 @@ def main(
     torch.manual_seed(seed)
     try:
         weights = read_weights(start) if start else None
+        kept = weights or shipped_weights()
         data = read_data(stills, clips)
     except EdgeTrackerError as error:
         raise click.ClickException(str(error)) from None
     output.parent.mkdir(parents=True, exist_ok=True)
     task = Locating if network == "locator" else Describing
-    train(task(Materials(data, seed), seed), steps, output, weights, compiled)
+    train(task(Materials(data, seed), seed), steps, output, weights, kept, compiled)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from edge_tracker.parameters.weights import Weights, shipped_weights, write_weights
+from edge_tracker.parameters.weights import Weights, write_weights
 from tools.training.tasks import ROUND, Task
 
 MATRIX_RATE, OTHER_RATE, WEIGHT_DECAY = 0.012, 0.003, 0.025
@@ -15,9 +15,9 @@ DECAY_SHARE = 0.85  # The rates fall to zero over this last share of the steps.
 AVERAGE_EVERY = 10  # steps
 
 
-def train(task: Task, steps: int, output: Path, start: Weights | None, compiled: bool) -> None:
-    """After each round, write a running average of the weights to `output`, and a checkpoint beside it."""
-    network, kept = task.network, dict(start or shipped_weights())
+def train(task: Task, steps: int, output: Path, start: Weights | None, kept: Weights, compiled: bool) -> None:
+    """After each round, write a checkpoint, and `kept` with the running average of the task's layers in it."""
+    network = task.network
     if start:
         network.load(start)
         with torch.no_grad():
@@ -58,7 +58,7 @@ def train(task: Task, steps: int, output: Path, start: Weights | None, compiled:
             unfinished = output.with_suffix(".unfinished")
             torch.save({"step": step} | {name: part.state_dict() for name, part in parts.items()}, unfinished)
             unfinished.replace(checkpoint)
-            write_weights(unfinished, kept | average.module.quantised())
+            write_weights(unfinished, {**kept, **average.module.quantised()})
             unfinished.replace(output)
             means = zip(task.SHARES, torch.stack(recent).mean(0).tolist(), strict=True)
             print(f"Step {step} of {steps}:", ", ".join(f"{name} {mean:.3f}" for name, mean in means), flush=True)
