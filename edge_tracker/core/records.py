@@ -13,6 +13,9 @@ Tables: TypeAlias = Struct  # These are the precomputed tables.
 Array: TypeAlias = Any  # This is an array of fixed size within a record.
 Place: TypeAlias = tuple[int, int, int, int]  # It holds the centre's x and y, the width and the height, in Q16 pixels.
 
+CACHE_LINE = 64  # A load or store of lanes that straddles two lines of this many bytes takes twice as long.
+LARGE_FIELD = 4 * CACHE_LINE
+
 
 class Field(NamedTuple):
     """A part of a state. Kernels must be safe with any values from `low` to `high`; `restore` refuses all others."""
@@ -36,8 +39,14 @@ class Workspace(NamedTuple):
 
 
 def record_type(**fields: Any) -> np.dtype:
-    """Each field is a type, another record type, or a `(type, shape)` pair."""
-    return np.dtype(list(fields.items()), align=True)
+    """Each field is a type, another record type, or a `(type, shape)` pair. A large one starts a cache line."""
+    formats, offsets, end, widest = [np.dtype(field) for field in fields.values()], [], 0, 1
+    for field in formats:
+        alignment = CACHE_LINE if field.itemsize >= LARGE_FIELD else field.alignment
+        offsets.append(end + -end % alignment)
+        end, widest = offsets[-1] + field.itemsize, max(widest, alignment)
+    parts = {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": end + -end % widest}
+    return np.dtype(parts, align=True)  # type: ignore[call-overload]
 
 
 def state_type(layout: Layout) -> np.dtype:
@@ -51,7 +60,8 @@ def state_type(layout: Layout) -> np.dtype:
 
 def new_record(dtype: np.dtype, **values: Any) -> Struct:
     """Zero in every field that is not named."""
-    record = np.zeros(1, np.dtype((np.record, dtype)))[0]
+    memory = np.zeros(dtype.itemsize + CACHE_LINE, np.uint8)
+    record = np.ndarray(1, np.dtype((np.record, dtype)), memory.data, -memory.ctypes.data % CACHE_LINE)[0]
     for name, value in values.items():
         record[name] = value
     return record
