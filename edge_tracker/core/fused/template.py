@@ -61,9 +61,11 @@ def score_q16(taps: Scratch, cells: Scratch, grid: Grid) -> int:
 @kernel
 def dot(taps: Scratch, cells: Scratch, grid: Grid, first: int) -> int:
     """Of narrowed taps and the features under them, which begin at `first`."""
-    sums, length = no_sums(), grid[0] * CHANNELS
+    result, length = 0, grid[0] * CHANNELS
     for row in range(grid[1]):
+        sums = no_sums()  # Each row has its own, so that the processor need not wait for the row before.
         for i in range(0, length, CHANNELS):
             features_q10 = load(cells.features_q10, first + row * cells.columns * CHANNELS + i)
             sums = add_products(sums, load(taps.values, row * length + i), features_q10)
-    return total(sums)
+        result += total(sums)
+    return result
