@@ -18,6 +18,7 @@ LANES = 16
 # Only x86 multiplies and adds neighbours in one instruction. The order of an integer sum does not change it.
 ADDS_NEIGHBOURS = platform.machine().lower() in ("x86_64", "amd64")
 TERMS = 4  # `add_weighted` takes this many values at a time.
+SHARING_LANES = 4  # In `load_picked`, this many lanes take their bytes from one run.
 
 Lanes: TypeAlias = Any
 
@@ -94,6 +95,32 @@ def load_apart(typing_context: Any, array: Any, first: Any, ways: Any) -> Any:
         return context.make_tuple(builder, signature.return_type, parts)
 
     return types.UniTuple(LanesType(array.dtype), count)(array, types.int64, ways), generate
+
+
+@intrinsic
+def load_picked(typing_context: Any, array: Any, firsts: Any, picks: Any, lane: Any) -> Any:
+    """Two bytes for each lane, from a run of 16 that four lanes share. Both tables are read from `lane` on.
+
+    A run begins at its first lane's entry in `firsts`. The two bytes of an entry in `picks` are places in the run.
+    """
+    result, four_picks = LanesType(types.uint16), LanesType(types.uint8, 2 * SHARING_LANES)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def loaded(argument: int, at: Any, count: int) -> Any:
+            address = _address(context, builder, signature.args[argument], arguments[argument], at, count)
+            return builder.load(address, align=1)
+
+        quarters = []
+        for skipped in range(0, LANES, SHARING_LANES):
+            at = builder.add(arguments[3], ir.IntType(64)(skipped))
+            first = builder.zext(builder.bitcast(loaded(1, at, 1), ir.IntType(16)), at.type)
+            places = builder.bitcast(loaded(2, at, SHARING_LANES), four_picks.vector)
+            quarters.append(_looked_up(context, builder, loaded(0, first, LANES), places))
+        low, high = (_picked(builder, quarters[i], quarters[i + 1], range(LANES)) for i in (0, 2))
+        return builder.bitcast(_picked(builder, low, high, range(2 * LANES)), result.vector)
+
+    table = types.Array(types.uint16, 1, "C")
+    return result(array, table, table, types.int64), generate
 
 
 @intrinsic
@@ -218,6 +245,25 @@ def _address(context: Any, builder: Any, array_type: Any, row: Any, first: Any, 
 
 def _picked(builder: Any, first: Any, second: Any, indices: Any) -> Any:
     return builder.shuffle_vector(first, second, ir.VectorType(ir.IntType(32), len(indices))(list(indices)))
+
+
+def _looked_up(context: Any, builder: Any, table: Any, places: Any) -> Any:
+    """Eight bytes from a table of 16. LLVM has no portable name for the one instruction that does this."""
+
+    def call(name: str, places: Any) -> Any:
+        kind = ir.FunctionType(places.type, [table.type, places.type])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [table, places])
+
+    _, _, features = context.codegen().magic_tuple()
+    if "+neon" in features:
+        return call("llvm.aarch64.neon.tbl1.v8i8", places)
+    if "+ssse3" in features:
+        found = call("llvm.x86.ssse3.pshuf.b.128", _picked(builder, places, places, range(LANES)))
+        return _picked(builder, found, found, range(places.type.count))
+    for lane in map(ir.IntType(32), range(places.type.count)):
+        byte = builder.extract_element(table, builder.extract_element(places, lane))
+        places = builder.insert_element(places, byte, lane)
+    return places
 
 
 def _converted(builder: Any, values: Any, old: LanesType, new: LanesType) -> Any:

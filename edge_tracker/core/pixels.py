@@ -42,9 +42,14 @@ def weights_q20(planes: Planes, channel: int) -> Weights:
 
 @kernel
 def weighted(words: Words, weights: Weights) -> Words:
-    """The level of one packed pixel, or of 32-bit lanes of them. The sum is positive and fits 28 bits."""
-    first, green, third, offset = weights
-    return ((words & 255) * first + (words >> 8 & 255) * green + (words >> 16 & 255) * third + offset) >> 20
+    """The level of one packed pixel, or of 32-bit lanes of them."""
+    return mixed(words & 255, words >> 8 & 255, words >> 16 & 255, weights)
+
+
+@kernel
+def mixed(first: Words, green: Words, third: Words, weights: Weights) -> Words:
+    """The level of three colours. The sum is positive and fits 28 bits."""
+    return (first * weights[0] + green * weights[1] + third * weights[2] + weights[3]) >> 20
 
 
 @inlined

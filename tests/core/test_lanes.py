@@ -1,5 +1,9 @@
 """Lanes against NumPy, whose integer arrays wrap round in the same way."""
 
+import os
+import subprocess
+import sys
+
 import numba
 import numpy as np
 import pytest
@@ -13,6 +17,7 @@ from edge_tracker.core.lanes import (
     convert,
     load,
     load_apart,
+    load_picked,
     no_sums,
     store,
     store_by_turns,
@@ -67,6 +72,22 @@ def test_elements_are_dealt_out_and_gathered_by_turns():
     values, results = anything(np.int16, 3 + 4 * LANES), np.zeros(1 + 2 * LANES, np.int16)
     second_and_fourth(values, results)
     assert results.tolist() == [0, *values[4::2]]
+
+
+def test_bytes_are_picked_from_runs():
+    random, results = np.random.default_rng(0), np.zeros(LANES, np.uint16)
+    values, firsts = anything(np.uint8, 200), random.integers(0, 200 - LANES, 2 * LANES, np.uint16)
+    places = random.integers(0, LANES, (2 * LANES, 2), np.uint8)
+    pick = numba.njit(lambda values, firsts, picks, results: store(results, 0, load_picked(values, firsts, picks, 16)))
+    pick(values, firsts, places.view("<u2").ravel(), results)
+    expected = values[firsts[LANES::4].repeat(4)[:, None] + places[LANES:]]
+    np.testing.assert_array_equal(results, expected.view("<u2").ravel())
+
+
+def test_bytes_are_picked_on_a_processor_with_no_instruction_for_it():
+    script = f"from {__name__} import test_bytes_are_picked_from_runs as test; test()"
+    environment = os.environ | {"NUMBA_CPU_NAME": "generic"}
+    assert subprocess.run([sys.executable, "-c", script], env=environment).returncode == 0
 
 
 @pytest.mark.parametrize("adds_neighbours", [True, False], ids=["as on x86", "as on ARM"])

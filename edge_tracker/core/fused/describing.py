@@ -56,6 +56,6 @@ def cosine_q24(first_q12: Array, second_q12: Array) -> int:
 
 
 @kernel
-def distance_q16(tables: Tables, cosine_q24: int) -> int:
+def distance_q16(tables: Tables, alike_q24: int) -> int:
     """The distance between two unit vectors with this cosine, which is not negative."""
-    return shift_round(root_q8(max((2 << 24) - 2 * cosine_q24, 0), tables.inverse_root_q29), 4)
+    return shift_round(root_q8(max((2 << 24) - 2 * alike_q24, 0), tables.inverse_root_q29), 4)

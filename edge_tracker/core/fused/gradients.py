@@ -8,7 +8,7 @@ import numpy as np
 
 from edge_tracker.core.arithmetic import shift_round_up
 from edge_tracker.core.fused.grid import MOST_CELLS, MOST_SIDE
-from edge_tracker.core.fused.resampling import ROW
+from edge_tracker.core.fused.rows import ROW
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.lanes import LANES, Lanes, convert, load, load_apart, store, zeros
 from edge_tracker.core.records import Array, Scratch, fixed, record_type
