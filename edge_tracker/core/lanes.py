@@ -98,10 +98,10 @@ def load_apart(typing_context: Any, array: Any, first: Any, ways: Any) -> Any:
 
 
 @intrinsic
-def load_picked(typing_context: Any, array: Any, firsts: Any, picks: Any, lane: Any) -> Any:
+def load_picked(typing_context: Any, array: Any, first: Any, starts: Any, picks: Any, lane: Any) -> Any:
     """Two bytes for each lane, from a run of 16 that four lanes share. Both tables are read from `lane` on.
 
-    A run begins at its first lane's entry in `firsts`. The two bytes of an entry in `picks` are places in the run.
+    A run begins its first lane's `starts` after `first`. The two bytes of each of the `picks` are places in the run.
     """
     result, four_picks = LanesType(types.uint16), LanesType(types.uint8, 2 * SHARING_LANES)
 
@@ -112,15 +112,16 @@ def load_picked(typing_context: Any, array: Any, firsts: Any, picks: Any, lane: 
 
         quarters = []
         for skipped in range(0, LANES, SHARING_LANES):
-            at = builder.add(arguments[3], ir.IntType(64)(skipped))
-            first = builder.zext(builder.bitcast(loaded(1, at, 1), ir.IntType(16)), at.type)
-            places = builder.bitcast(loaded(2, at, SHARING_LANES), four_picks.vector)
-            quarters.append(_looked_up(context, builder, loaded(0, first, LANES), places))
+            at = builder.add(arguments[4], ir.IntType(64)(skipped))
+            start = builder.zext(builder.bitcast(loaded(2, at, 1), ir.IntType(16)), at.type)
+            places = builder.bitcast(loaded(3, at, SHARING_LANES), four_picks.vector)
+            run = loaded(0, builder.add(arguments[1], start), LANES)
+            quarters.append(_looked_up(context, builder, run, places))
         low, high = (_picked(builder, quarters[i], quarters[i + 1], range(LANES)) for i in (0, 2))
         return builder.bitcast(_picked(builder, low, high, range(2 * LANES)), result.vector)
 
     table = types.Array(types.uint16, 1, "C")
-    return result(array, table, table, types.int64), generate
+    return result(array, types.int64, table, table, types.int64), generate
 
 
 @intrinsic
@@ -254,8 +255,8 @@ def _looked_up(context: Any, builder: Any, table: Any, places: Any) -> Any:
         kind = ir.FunctionType(places.type, [table.type, places.type])
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [table, places])
 
-    _, _, features = context.codegen().magic_tuple()
-    if "+neon" in features:
+    triple, _, features = context.codegen().magic_tuple()
+    if triple.startswith(("aarch64", "arm64")):
         return call("llvm.aarch64.neon.tbl1.v8i8", places)
     if "+ssse3" in features:
         found = call("llvm.x86.ssse3.pshuf.b.128", _picked(builder, places, places, range(LANES)))

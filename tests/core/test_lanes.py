@@ -76,11 +76,13 @@ def test_elements_are_dealt_out_and_gathered_by_turns():
 
 def test_bytes_are_picked_from_runs():
     random, results = np.random.default_rng(0), np.zeros(LANES, np.uint16)
-    values, firsts = anything(np.uint8, 200), random.integers(0, 200 - LANES, 2 * LANES, np.uint16)
+    values, firsts = anything(np.uint8, 200), random.integers(0, 197 - LANES, 2 * LANES, np.uint16)
     places = random.integers(0, LANES, (2 * LANES, 2), np.uint8)
-    pick = numba.njit(lambda values, firsts, picks, results: store(results, 0, load_picked(values, firsts, picks, 16)))
+    pick = numba.njit(
+        lambda values, firsts, picks, results: store(results, 0, load_picked(values, 3, firsts, picks, 16))
+    )
     pick(values, firsts, places.view("<u2").ravel(), results)
-    expected = values[firsts[LANES::4].repeat(4)[:, None] + places[LANES:]]
+    expected = values[3 + firsts[LANES::4].repeat(4)[:, None] + places[LANES:]]
     np.testing.assert_array_equal(results, expected.view("<u2").ravel())
 
 

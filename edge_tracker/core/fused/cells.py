@@ -10,6 +10,7 @@ from edge_tracker.core.fused.resampling import RESAMPLER, resample, resample_chr
 from edge_tracker.core.fused.rows import ROW
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.lanes import LANES, Lanes, convert, load, load_apart, store, store_by_turns, zeros
+from edge_tracker.core.pixels import Y
 from edge_tracker.core.records import Array, Place, Scratch, fixed, record_type
 from edge_tracker.frame import Planes
 from edge_tracker.parameters import tuning
@@ -76,7 +77,7 @@ def _sample(work: Scratch, planes: Planes, place: Place, grid: Grid, columns: in
     pitch_x_q24, pitch_y_q24 = divide_round(place[2] << 8, CELL * grid[0]), divide_round(place[3] << 8, CELL * grid[1])
     across = planes.width, place[0] << 8, pitch_x_q24, CELL * columns + 2 * BORDER
     down = planes.height, place[1] << 8, pitch_y_q24, CELL * rows + 2 * BORDER
-    resample(work.resampler, planes, False, across, down, LUMA_BITS, work.luma_q3[None])
+    resample(work.resampler, planes, Y, across, down, LUMA_BITS, work.luma_q3[None])
     across = planes.width, place[0] << 8, pitch_x_q24, CELL * columns
     down = planes.height, place[1] << 8, pitch_y_q24, CELL * rows
     resample_chroma(work.resampler, planes, across, down, CHROMA_BITS, work.colours_q6[1:])

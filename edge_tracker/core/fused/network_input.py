@@ -8,6 +8,7 @@ from edge_tracker.core.fused.cells import shuffle, sum_of_four
 from edge_tracker.core.fused.resampling import RESAMPLER, resample, resample_chroma
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.lanes import LANES, Lanes, convert, load, load_apart, store, total, zeros
+from edge_tracker.core.pixels import Y
 from edge_tracker.core.records import Array, Place, Scratch, record_type
 from edge_tracker.frame import NEUTRAL_CHROMA, Planes
 from edge_tracker.parameters.architecture import BLOCKS, BOX, CENTRE, CONTRAST_FLOOR, INPUTS, LARGEST_INPUT, WINDOW
@@ -35,7 +36,7 @@ def sample_window(work: Scratch, planes: Planes, place: Place, side: int) -> Non
     x_q24 = (place[0] << 8) + (WINDOW // 2 - CENTRE) * pitch_x_q24
     y_q24 = (place[1] << 8) + (WINDOW // 2 - CENTRE) * pitch_y_q24
     across, down = (planes.width, x_q24, pitch_x_q24, WINDOW), (planes.height, y_q24, pitch_y_q24, WINDOW)
-    resample(work.resampler, planes, False, across, down, SAMPLE_BITS, work.luma_q5[None])
+    resample(work.resampler, planes, Y, across, down, SAMPLE_BITS, work.luma_q5[None])
     resample_chroma(work.resampler, planes, across, down, SAMPLE_BITS, work.chroma_q5)
 
 

@@ -9,6 +9,7 @@ from edge_tracker import Frame
 from edge_tracker.core.fused.resampling import RESAMPLER, locate_sample, resample
 from edge_tracker.core.fused.rows import LONGEST_SPAN, ROW, plan_rows
 from edge_tracker.core.lanes import LANES
+from edge_tracker.core.pixels import U, Y
 from edge_tracker.core.records import new_record
 
 BITS, ROWS = 5, 5
@@ -29,7 +30,7 @@ def bilinear(plane, across, down):
 
 
 @pytest.mark.parametrize("kind", FRAMES)
-@pytest.mark.parametrize("is_chroma", [False, True], ids=["luma", "chroma"])
+@pytest.mark.parametrize("channel", [Y, U], ids=["luma", "chroma"])
 @settings(max_examples=150)
 @given(
     width=st.integers(8, 1500),
@@ -37,14 +38,14 @@ def bilinear(plane, across, down):
     pitch=st.floats(-6, 6) | st.floats(-400, 400),
     count=st.integers(1, ROW - 2 * LANES),
 )
-def test_samples_are_exact_at_any_pitch(kind, is_chroma, width, centre, pitch, count):
+def test_samples_are_exact_at_any_pitch(kind, channel, width, centre, pitch, count):
     frame = FRAMES[kind](np.random.default_rng(width).integers(0, 256, (9, width, 3), np.uint8))
-    planes = (frame.u, frame.v) if is_chroma else (frame.y,)
+    planes = (frame.u, frame.v) if channel == U else (frame.y,)
     height, length = planes[0].shape
     across = length, round(centre * length * 2**24), round(pitch * 2**24), count
     down = height, height << 23, (height << 24) // (ROWS - 1), ROWS
     samples = np.zeros((len(planes), ROWS, ROW), np.int16)
-    resample(new_record(RESAMPLER), frame.planes, is_chroma, across, down, BITS, samples)
+    resample(new_record(RESAMPLER), frame.planes, channel, across, down, BITS, samples)
     np.testing.assert_array_equal(samples[..., :count], [bilinear(plane, across, down) for plane in planes])
 
 
@@ -62,4 +63,4 @@ def test_runs_are_used_only_where_they_hold_all_samples(offsets, has_runs):
     work = new_record(RESAMPLER).row
     work.offsets[: len(offsets)] = offsets
     planes = Frame.from_bgr(np.zeros((8, 2000, 3), np.uint8)).planes
-    assert plan_rows(work, planes, False, len(offsets)).has_runs == has_runs
+    assert (plan_rows(work, planes, Y, len(offsets)).rows_with_runs > 0) == has_runs
