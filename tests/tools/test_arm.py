@@ -9,7 +9,7 @@ from tests.support import run_command
 from tools.arm.findings import Findings
 from tools.arm.instructions import KNOWN_COUNT
 from tools.arm.neon import SCALAR_KERNEL, VECTOR_KERNELS, vector_arithmetic
-from tools.arm.verdicts import judge
+from tools.arm.verdicts import MOST_INSTRUCTIONS, judge
 
 pytestmark = pytest.mark.timeout(4200)
 
@@ -45,6 +45,10 @@ def test_a_scalar_loop_does_not_pass_for_neon(findings):
 def test_instructions_are_counted_truly_for_every_method(findings):
     assert findings.known_loop == pytest.approx(KNOWN_COUNT, rel=0.01)
     assert all(findings.instructions[method]["tracking"] > 0 for method in METHODS)
+
+
+def test_the_default_method_keeps_within_its_instructions(findings):
+    assert all(findings.instructions["fused"][state] <= most for state, most in MOST_INSTRUCTIONS["fused"].items())
 
 
 @every_method
@@ -85,3 +89,9 @@ def test_only_vector_arithmetic_in_a_loop_counts(assembly, found):
 )
 def test_each_fault_fails(fault):
     assert {verdict.passed for verdict in judge(Findings("aarch64", "1.24.2", **fault))} == {False}
+
+
+@pytest.mark.parametrize(("count", "passes"), [(3_000_000, True), (3_000_001, False)])
+def test_a_frame_over_its_limit_of_instructions_fails(count, passes):
+    findings = Findings("aarch64", "1.24.2", known_loop=KNOWN_COUNT, instructions={"fused": {"tracking": count}})
+    assert all(verdict.passed for verdict in judge(findings)) == passes

@@ -11,6 +11,7 @@ from tools.arm.instructions import KNOWN_COUNT
 from tools.arm.neon import SCALAR_KERNEL
 
 COUNTER_TOLERANCE = 0.01  # The call into the known loop is counted with it.
+MOST_INSTRUCTIONS = {"fused": {"tracking": 3_000_000, "coasting": 10_000_000, "lost": 10_000_000}}
 
 
 class Verdict(NamedTuple):
@@ -33,7 +34,9 @@ def judge(findings: Findings) -> Iterator[Verdict]:
         yield Verdict(is_true, "instructions", f"a loop of {KNOWN_COUNT:,} counts as {findings.known_loop:,}")
         for method, medians in findings.instructions.items():
             counts = ", ".join(f"{median:,} {state}" for state, median in medians.items())
-            yield Verdict(is_true, "instructions", f"{method}, a frame: {counts}")
+            limits = MOST_INSTRUCTIONS.get(method, {}).items()
+            excess = "".join(f"; {state} is over {most:,}" for state, most in limits if medians.get(state, 0) > most)
+            yield Verdict(is_true and not excess, "instructions", f"{method}, a frame: {counts}{excess}")
     for method, path in findings.recordings.items():
         command = [sys.executable, "-m", "edge_tracker", "replay", path]
         replay = subprocess.run(command, capture_output=True, text=True)
