@@ -91,6 +91,7 @@ RETRY_SQUARENESS = 0.61  # The second window's shape is this far towards a squar
 # When the colours of both the target and its surround match this badly, the light has changed, as to infrared.
 BLIND_TARGET_RHO, BLIND_SURROUND_RHO = 0.45, 0.55
 BLIND_PENALTY = 0.04  # The network then looks at luma alone, and the confidence is this much lower.
+BLIND_PRESENCE = 0.5  # With more presence than this, what lies where the target was is not taken for an impostor.
 BLIND_KEYS_RATE = 0.5  # All keys, the first too, then move this fast towards the target's new look.
 
 # `fused`: joining the filter and the network
@@ -158,6 +159,12 @@ RING_MOVES = (0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)
 HOPELESS_RINGS = 0.5  # They climb no further from a lower correlation.
 RING_NOISE = 3  # This many grey levels are added to the rings' contrast, so that a plain target matches nothing.
 RING_TRUST_FROM, RING_TRUST_SPAN = 0.77, 0.19  # Over these correlations they come to stand in for the likeness.
+DISTINCT_FROM, DISTINCT_SPAN = 0.8, 0.1  # Over these mean weights, the target's colours come to vouch for a place.
+VOUCH_RHO_FROM, VOUCH_RHO_SPAN = 0.55, 0.15  # The place must match them this well.
+VOUCH_PRESENCE_FROM, VOUCH_PRESENCE_SPAN = 0.5, 0.2  # The network must find an object there this surely.
+VOUCH_RINGS_FROM, VOUCH_RINGS_SPAN = 0.5, 0.1  # The rings must match this well, unless the target is plain.
+PLAIN_FROM, PLAIN_SPAN = 14, 8  # A target ceases to be plain as its rings' mean contrast passes these grey levels.
+VOUCH_SHARE = 0.5  # The likeness then goes this share of the way to 1. More lets in strangers of that colour.
 NEAR_THRESHOLD, FAR_THRESHOLD, FAR = 0.44, 0.74, 6.9  # A lost target needs these where it was, and this far away.
 IMPOSTORS = 32  # A search remembers this many looks that it has refused.
 SAME_LOOK = 0.35  # Descriptors that are closer than this count as one look.

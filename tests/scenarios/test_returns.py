@@ -11,6 +11,8 @@ from tests.scenarios.following import FIND_FRAMES, WANDER, Following
 
 ANIMAL = {"width": 44, "height": 22, "pattern": "plain", "colour": (35, 35, 35)}
 CARD = {"width": 64, "height": 36, "shape": "rectangle"}
+# This is as bright as the usual background, so that only its colour shows it.
+BAR = {"width": 66, "height": 26, "shape": "rectangle", "pattern": "plain", "colour": (30, 160, 60)}
 PALE_FLOOR = Background("stone", colour=(170, 170, 165))
 CHANGES = [{"angle": 40}, {"angle": 90}, {"angle": 160}, {"scale": 0.5}, {"scale": 2}]
 
@@ -33,14 +35,23 @@ def test_t16_a_target_that_turns_on_the_spot_and_moves_off_takes_its_box_with_it
     Following(Scene([Thing(x=300, y=240, path=path, **ANIMAL)], 100, seed=seed, background=PALE_FLOOR)).assert_held()
 
 
-@pytest.mark.parametrize("change", CHANGES, ids=str)
-@pytest.mark.parametrize("looks", [{}, CARD, ANIMAL], ids=["ball", "card", "animal"])
-def test_t17_a_target_that_comes_back_turned_or_resized_is_found(seed, looks, change):
+def assert_found_after(change, looks, seed):
     path = [Key(20, 170, 300, angle=0, scale=1), Key(21, 480, 160, **change), Key(90, 440, 190)]
     target = Thing(x=150, y=300, path=path, hidden=[Span(20, 39)], **looks)
     following = Following(Scene([target], 80, seed=seed, background=PALE_FLOOR if looks is ANIMAL else Background()))
     following.assert_loss_admitted()
     following.assert_found_again()
+
+
+@pytest.mark.parametrize("change", CHANGES, ids=str)
+@pytest.mark.parametrize("looks", [{}, CARD, ANIMAL, BAR], ids=["ball", "card", "animal", "bar"])
+def test_t17_a_target_that_comes_back_turned_or_resized_is_found(seed, looks, change):
+    assert_found_after(change, looks, seed)
+
+
+@pytest.mark.parametrize("looks", [CARD, BAR], ids=["card", "bar"])
+def test_t17_a_target_of_distinct_colours_is_found_when_it_is_both_turned_and_smaller(seed, looks):
+    assert_found_after({"angle": 135, "scale": 0.7}, looks, seed)
 
 
 def test_t18_a_target_that_was_hidden_for_30_s_is_found(seed):
@@ -69,3 +80,15 @@ def test_t19_the_target_is_held_or_found_again_when_the_camera_changes_to_infrar
     run = follow([filmed(frame) for frame in scene.frames()], scene.box(0), scene)
     assert run.held[:40].all()
     assert run.held[44 + FIND_FRAMES :].all()
+
+
+def test_t19_a_target_that_is_refused_at_first_in_infrared_is_not_kept_out_as_an_impostor(seed):
+    target = Thing(x=300, width=44, pattern="plain", colour=(60, 200, 120), path=[Key(90, 330, 250)])
+    scene, noise = Scene([target], 90, seed=seed), np.random.default_rng(seed)
+
+    def infrared(frame):
+        grey = frame.to_bgr() @ [0.05, 0.1, 0.45] * (2.5 if frame.index < 33 else 1) + noise.normal(0, 4, frame.y.shape)
+        return grey.clip(0, 255).astype(np.uint8)
+
+    frames = [frame if frame.index < 30 else infrared(frame) for frame in scene.frames()]
+    assert follow(frames, scene.box(0), scene).held[33 + FIND_FRAMES :].all()

@@ -97,6 +97,16 @@ def surround_similarity_q15(tables: Tables, colours: Model) -> int:
 
 
 @kernel
+def distinctness_q16(colours: Model) -> int:
+    """The mean weight of the target's colours, which is 1 if its surround has none of them. The sum fits 31 bits."""
+    sums_q30 = zeros(np.int32)
+    for first in range(0, BINS, LANES):
+        weights_q12 = convert(load(colours.weights_q12, first), np.int32)
+        sums_q30 += shift_round_up(load(colours.inside_q24, first), 6) * weights_q12
+    return shift_round(total(sums_q30), 14)
+
+
+@kernel
 def surround_match_q16(work: Scratch, tables: Tables, colours: Model, view: Scratch, grid: Grid) -> int:
     """ρ of the model's surround and the view's."""
     per_count_q40, sum_q23 = divide_round(1 << 40, _count_surround(work, view, grid)), 0

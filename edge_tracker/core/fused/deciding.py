@@ -31,6 +31,7 @@ GUESSING_THRESHOLD_Q16 = fixed(tuning.GUESSING_THRESHOLD, 16)
 JUMP_THRESHOLD_Q16 = fixed(tuning.JUMP_THRESHOLD, 16)
 SEARCH_MARGIN_Q16 = fixed(tuning.SEARCH_MARGIN, 16)
 BOLT_ALLOWANCE_Q16 = fixed(tuning.BOLT_ALLOWANCE, 16)
+BLIND_PRESENCE_Q16 = fixed(tuning.BLIND_PRESENCE, 16)
 LEAP_Q16 = fixed(tuning.LEAP, 16)
 NEVER_Q16 = 4 << 16
 
@@ -47,8 +48,9 @@ def search_if_in_doubt(
     place, jumped, guesses = sighting.place, False, is_guessing(target)
     # The working space holds the descriptor of the last place that was judged.
     refused, descriptor_q12 = state.doubt.refused, scratch.network.descriptor_q12
-    # The box of a target that has only faded is probably still on it.
-    if is_lost or (target.state == COASTING and not state.doubt.has_faded):
+    # The box is probably still on a target that has only faded, or that is seen in a new light.
+    is_relit = scratch.is_colour_blind and last.presence_q16 > BLIND_PRESENCE_Q16
+    if not is_relit and (is_lost or (target.state == COASTING and not state.doubt.has_faded)):
         remember_impostor(refused, descriptor_q12, target.search_cursor)
     if guesses or sighting.confidence_q16 < JUMP_THRESHOLD_Q16:
         (place, presence_q16, _), other_q16 = search(state, scratch, tables, network, planes)

@@ -9,7 +9,7 @@ from edge_tracker.core.fused.gallery import target_distance_q16
 from edge_tracker.core.fused.grid import grid_of
 from edge_tracker.core.fused.looking import Match
 from edge_tracker.core.fused.mean_features import is_unchanged
-from edge_tracker.core.fused.model import LARGEST_CORRECTION_Q16, boxes_away_q16, log_ratio_q16, resized
+from edge_tracker.core.fused.model import COLOUR, LARGEST_CORRECTION_Q16, boxes_away_q16, log_ratio_q16, resized
 from edge_tracker.core.fused.network import take_keys
 from edge_tracker.core.fused.recognising import BLIND_PENALTY_Q16, search_confidence_q16
 from edge_tracker.core.jit import inlined, kernel
@@ -119,7 +119,8 @@ def _recognise(
         apart_q16 = target_distance_q16(state.model.gallery, tables, scratch.network.descriptor_q12, GALLERY_LAG)
         strangeness_q16 = ramp_q16(apart_q16, *STRANGENESS_Q16)
     if is_judged:
-        same_q16 = search_confidence_q16(state, scratch, tables, planes, answer, filter_q16)
+        rho_q16 = scratch.near.cues_q16[COLOUR]
+        same_q16 = search_confidence_q16(state, scratch, tables, planes, answer, filter_q16, rho_q16)
     return same_q16, strangeness_q16
 
 

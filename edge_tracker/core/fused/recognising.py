@@ -2,9 +2,10 @@
 
 from edge_tracker.core.arithmetic import ONE_Q16, blend, clamp, divide_round, ramp_q16, shift_round, times
 from edge_tracker.core.fused.asking import Answer
+from edge_tracker.core.fused.colour import distinctness_q16
 from edge_tracker.core.fused.gallery import forget_impostors, impostor_distance_q16, target_distance_q16
 from edge_tracker.core.fused.model import log_ratio_q16
-from edge_tracker.core.fused.rings import turned_likeness_q16
+from edge_tracker.core.fused.rings import contrast_q16, turned_likeness_q16
 from edge_tracker.core.jit import kernel
 from edge_tracker.core.records import Model, Place, Scratch, Struct, Tables, fixed
 from edge_tracker.frame import Planes
@@ -26,6 +27,12 @@ BLIND_PENALTY_Q16 = fixed(tuning.BLIND_PENALTY, 16)
 OTHER_SIZE_PENALTY_Q16 = fixed(tuning.OTHER_SIZE_PENALTY, 16)
 RING_STEP_Q16, HOPELESS_RINGS_Q16 = fixed(tuning.RING_STEP, 16), fixed(tuning.HOPELESS_RINGS, 16)
 RING_TRUST_Q16 = fixed(tuning.RING_TRUST_FROM, 16), fixed(tuning.RING_TRUST_SPAN, 16)
+DISTINCT_Q16 = fixed(tuning.DISTINCT_FROM, 16), fixed(tuning.DISTINCT_SPAN, 16)
+VOUCH_RHO_Q16 = fixed(tuning.VOUCH_RHO_FROM, 16), fixed(tuning.VOUCH_RHO_SPAN, 16)
+VOUCH_PRESENCE_Q16 = fixed(tuning.VOUCH_PRESENCE_FROM, 16), fixed(tuning.VOUCH_PRESENCE_SPAN, 16)
+VOUCH_RINGS_Q16 = fixed(tuning.VOUCH_RINGS_FROM, 16), fixed(tuning.VOUCH_RINGS_SPAN, 16)
+PLAIN_Q16 = fixed(tuning.PLAIN_FROM, 16), fixed(tuning.PLAIN_SPAN, 16)
+VOUCH_SHARE_Q16 = fixed(tuning.VOUCH_SHARE, 16)
 NEAR_THRESHOLD_Q16, FAR_THRESHOLD_Q16 = fixed(tuning.NEAR_THRESHOLD, 16), fixed(tuning.FAR_THRESHOLD, 16)
 FAR_Q16 = fixed(tuning.FAR, 16)
 DISTRACTOR_MARGIN_Q16 = fixed(tuning.DISTRACTOR_MARGIN, 16)
@@ -40,7 +47,7 @@ EVIDENCE_Q16 = fixed(tuning.EVIDENCE, 16)
 
 @kernel
 def search_confidence_q16(
-    state: Struct, scratch: Scratch, tables: Tables, planes: Planes, answer: Answer, filter_q16: int
+    state: Struct, scratch: Scratch, tables: Tables, planes: Planes, answer: Answer, filter_q16: int, rho_q16: int
 ) -> int:
     """How sure it is that the last described place holds the very same target. The rings know it at any angle."""
     model, descriptor_q12, (place, presence_q16, identity_q16) = state.model, scratch.network.descriptor_q12, answer
@@ -50,7 +57,9 @@ def search_confidence_q16(
         apart_q16 = target_distance_q16(model.gallery, tables, descriptor_q12, 0)
         alike_q16 = blend(filter_q16, GALLERY_TOP_Q16 - times(apart_q16, GALLERY_GAIN_Q16), GALLERY_SHARE_Q15)
     alike_q16 = max(alike_q16, ONE_Q16 - times(ONE_Q16 - filter_q16, SURE_FILTER_GAIN_Q16))
-    alike_q16 = max(alike_q16, ramp_q16(_turned_q16(model, scratch, tables, planes, place), *RING_TRUST_Q16))
+    turned_q16 = _turned_q16(model, scratch, tables, planes, place)
+    alike_q16 = max(alike_q16, ramp_q16(turned_q16, *RING_TRUST_Q16))
+    alike_q16 += times(max(ONE_Q16 - alike_q16, 0), _vouched_q16(model, rho_q16, presence_q16, turned_q16))
     change_q16 = _growth_q16(model, tables, place) - model.sure_growth_q16
     score_q16 = blend(alike_q16, identity_q16, IDENTITY_SHARE_Q15) - BLIND_PENALTY_Q16 * scratch.is_colour_blind
     score_q16 -= times(times(change_q16, change_q16), OTHER_SIZE_PENALTY_Q16)
@@ -104,6 +113,15 @@ def _growth_q16(model: Model, tables: Tables, place: Place) -> int:
 @kernel
 def _lateness_q15(state: Struct) -> int:
     return divide_round(min(state.target.search_cursor, LATE_FRAMES) << 15, LATE_FRAMES)
+
+
+@kernel
+def _vouched_q16(model: Model, rho_q16: int, presence_q16: int, turned_q16: int) -> int:
+    """Colours that the target's surround lacks vouch for an object that has them, unless its markings differ."""
+    plain_q16 = ONE_Q16 - ramp_q16(contrast_q16(model.rings_q3), *PLAIN_Q16)
+    matches_q16 = times(ramp_q16(rho_q16, *VOUCH_RHO_Q16), ramp_q16(presence_q16, *VOUCH_PRESENCE_Q16))
+    matches_q16 = times(matches_q16, max(ramp_q16(turned_q16, *VOUCH_RINGS_Q16), plain_q16))
+    return times(times(matches_q16, ramp_q16(distinctness_q16(model.colours), *DISTINCT_Q16)), VOUCH_SHARE_Q16)
 
 
 @kernel

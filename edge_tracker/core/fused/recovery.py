@@ -7,7 +7,7 @@ from edge_tracker.core.fused.asking import Answer, ask
 from edge_tracker.core.fused.describing import describe
 from edge_tracker.core.fused.locating import DOUBT_PENALTIES_Q16, squarer
 from edge_tracker.core.fused.looking import look
-from edge_tracker.core.fused.model import boxes_away_q16, padded
+from edge_tracker.core.fused.model import COLOUR, boxes_away_q16, padded
 from edge_tracker.core.fused.recognising import search_confidence_q16
 from edge_tracker.core.jit import inlined, kernel
 from edge_tracker.core.pixels import part_of
@@ -97,7 +97,7 @@ def _span(centre: int, reach: int, pixels: int) -> tuple[int, int]:
 def _judge_q16(state: Struct, scratch: Scratch, tables: Tables, network: Struct, planes: Planes, answer: Answer) -> int:
     _, filter_q16 = look(scratch.far, state.model, scratch, tables, planes, answer[0], CLOSE_LOOK_PENALTY_Q16)
     describe(scratch.network, network, tables, planes, answer[0])
-    return search_confidence_q16(state, scratch, tables, planes, answer, filter_q16)
+    return search_confidence_q16(state, scratch, tables, planes, answer, filter_q16, scratch.far.cues_q16[COLOUR])
 
 
 @kernel

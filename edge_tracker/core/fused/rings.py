@@ -41,6 +41,16 @@ def sample_rings(rings_q3: Array, tables: Tables, planes: Planes, place: Place) 
 
 
 @kernel
+def contrast_q16(rings_q3: Array) -> int:
+    """The samples' mean distance from their mean, in grey levels."""
+    sum_q3 = 0
+    for ring in range(RINGS):
+        for i in range(RING_SAMPLES):
+            sum_q3 += abs(rings_q3[ring, i])
+    return divide_round(sum_q3 << 13, RINGS * RING_SAMPLES)
+
+
+@kernel
 def turned_likeness_q16(work_q3: Array, rings_q3: Array, tables: Tables, planes: Planes, place: Place) -> int:
     """The correlation of the rings with those at a place, at the best turn. A sum of products fits 30 bits."""
     sample_rings(work_q3, tables, planes, place)

@@ -147,9 +147,9 @@ def _fetch_pairs(work: Scratch, pixels: Array, count: int, row_q8: Array) -> Non
     """Fetching apart from blending makes the first one load a sample, and lets the second use lanes."""
     for first in range(0, count, LANES):
         for lane in range(LANES):
-            i = np.uint64(first + lane)
-            column = np.uint64(work.offsets[i])
-            work.pairs[i] = pixels[column] | pixels[column + np.uint64(1)] << 8
+            sample = np.uint64(first + lane)
+            column = np.uint64(work.offsets[sample])
+            work.pairs[sample] = pixels[column] | pixels[column + np.uint64(1)] << 8
     for i in range(0, count, LANES):
         _blend(work, load(work.pairs, i), row_q8, i)
 

@@ -29,8 +29,10 @@ def search_if_in_doubt(
         target.search_cursor = target.search_cursor if is_lost else 0
         return sighting, False
     jumped, guesses = False, is_guessing(target)
-    # The box of a target that has only faded is probably still on it.
-    if sighting.descriptor is not None and (is_lost or (target.state == COASTING and not state.doubt.has_faded)):
+    # The box is probably still on a target that has only faded, or that is seen in a new light.
+    is_relit = conditions.is_colour_blind and last.presence > tuning.BLIND_PRESENCE
+    has_left = not is_relit and (is_lost or (target.state == COASTING and not state.doubt.has_faded))
+    if has_left and sighting.descriptor is not None:
         remember_impostor(state.doubt.refused, sighting.descriptor, target.search_cursor)
     if guesses or sighting.confidence < tuning.JUMP_THRESHOLD:
         (place, presence, *_), other, descriptor = search(state, frame, conditions)

@@ -68,7 +68,7 @@ def locate(state: Struct, frame: Frame, expected: Place, view: View, conditions:
         apart = target_distance(model.gallery, descriptor, tuning.GALLERY_LAG)
         strangeness = ramp(apart, tuning.STRANGE_FROM, tuning.STRANGE_SPAN)
         if is_judged:
-            same = search_confidence(state, frame, best, descriptor, view.confidence, conditions)
+            same = search_confidence(state, frame, best, descriptor, view, conditions)
     if target.state == LOST:
         confidence = same
         place = Place(place.centre, best.place.size) if target.sightings else place

@@ -6,7 +6,8 @@ from edge_tracker.frame import Frame
 from edge_tracker.parameters import tuning
 from edge_tracker.reference.fused.asking import Answer, Conditions
 from edge_tracker.reference.fused.gallery import forget_impostors, impostor_distance, target_distance
-from edge_tracker.reference.fused.model import ramp
+from edge_tracker.reference.fused.looking import View
+from edge_tracker.reference.fused.model import COLOUR, ramp
 from edge_tracker.reference.fused.rings import turned_likeness
 from edge_tracker.reference.target import Floats, Model, Place, Struct
 
@@ -14,10 +15,10 @@ LEAST_MARGIN = 2**-16
 
 
 def search_confidence(
-    state: Struct, frame: Frame, answer: Answer, descriptor: Floats, of_filter: float, conditions: Conditions
+    state: Struct, frame: Frame, answer: Answer, descriptor: Floats, view: View, conditions: Conditions
 ) -> float:
     """How sure it is that a place holds the very same target. The rings know it at any angle."""
-    model, place = state.model, answer.place
+    model, place, of_filter = state.model, answer.place, view.confidence
     if conditions.is_colour_blind or not model.has_keys:
         alike = of_filter + tuning.BLIND_PRESENCE_SHARE * (answer.presence - of_filter)
     else:
@@ -26,6 +27,7 @@ def search_confidence(
     alike = max(alike, 1 - tuning.SURE_FILTER_GAIN * (1 - of_filter))
     turned = max(_climbed(model, frame, Place(place.centre, size)) for size in (place.size, model.first_sides))
     alike = max(alike, ramp(turned, tuning.RING_TRUST_FROM, tuning.RING_TRUST_SPAN))
+    alike += max(1 - alike, 0) * _vouched(model, view.cues[COLOUR], answer.presence, turned)
     score = (
         alike + tuning.IDENTITY_SHARE * (answer.identity - alike) - tuning.BLIND_PENALTY * conditions.is_colour_blind
     )
@@ -73,6 +75,16 @@ def _growth(model: Model, place: Place) -> float:
 
 def _lateness(state: Struct) -> float:
     return min(state.target.search_cursor / tuning.LATE_FRAMES, 1)
+
+
+def _vouched(model: Model, rho: float, presence: float, turned: float) -> float:
+    """Colours that the target's surround lacks vouch for an object that has them, unless its markings differ."""
+    plain = 1 - ramp(np.abs(model.rings).mean(), tuning.PLAIN_FROM, tuning.PLAIN_SPAN)
+    distinct = ramp(model.colours.inside @ model.colours.weights, tuning.DISTINCT_FROM, tuning.DISTINCT_SPAN)
+    matches = ramp(rho, tuning.VOUCH_RHO_FROM, tuning.VOUCH_RHO_SPAN)
+    matches *= ramp(presence, tuning.VOUCH_PRESENCE_FROM, tuning.VOUCH_PRESENCE_SPAN)
+    matches *= max(ramp(turned, tuning.VOUCH_RINGS_FROM, tuning.VOUCH_RINGS_SPAN), plain)
+    return tuning.VOUCH_SHARE * distinct * matches
 
 
 def _climbed(model: Model, frame: Frame, top: Place) -> float:

@@ -65,7 +65,7 @@ def _judge(state: Struct, frame: Frame, answer: Answer, conditions: Conditions) 
     """The confidence that an answer is the target, and its descriptor."""
     view = look(state.model, frame, answer.place, conditions.speed, tuning.CLOSE_LOOK_PENALTY)
     descriptor = describe(frame, answer.place)
-    return search_confidence(state, frame, answer, descriptor, view.confidence, conditions), descriptor
+    return search_confidence(state, frame, answer, descriptor, view, conditions), descriptor
 
 
 def _windows(state: Struct, frame: Frame) -> list[Place]:

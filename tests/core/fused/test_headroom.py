@@ -5,6 +5,7 @@ import pytest
 
 from edge_tracker import Frame, Tracker
 from edge_tracker.core.arithmetic import ONE_Q15, ONE_Q16
+from edge_tracker.core.bins import BINS
 from edge_tracker.core.fused import cells, descent, gradients, grid, learning, model, template
 from edge_tracker.core.records import new_record
 from edge_tracker.frame import LARGEST_SIDE
@@ -40,6 +41,7 @@ LARGEST_AND_BITS = {
     "the step": (2**32 / descent.RIDGE_Q8, 31),
     "a column of weights under the profile": (PROFILE_Q10, 15),
     "a row of those columns": (PROFILE_Q10**2, 31),
+    "the mean weight of a histogram": ((2**18 + BINS / 2) * 2**12, 31),
     "two sets of features' product, before its division": (FEATURE_SQUARES * 2**24, 63),
     "the features' length, before its root": (FEATURE_SQUARES / 2**8, 32),
     "the mean features' change times its rate": (2 * (FEATURE << 4) * learning.MEAN_FEATURES_RATE_Q15, 31),
